@@ -1,0 +1,1 @@
+"""Everything that needs PyTorch: architectures, export, training and evaluation."""

@@ -1,0 +1,1 @@
+"""Publishers' weights in, checked ONNX graphs out."""

@@ -1,0 +1,50 @@
+"""Write a PyTorch module as an ONNX graph, and hold a graph against its source model."""
+
+import io
+import warnings
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import onnx
+import onnxruntime
+import onnxslim
+import torch
+from numpy.typing import NDArray
+
+from passerby.errors import PasserbyError
+
+OPSET = 18
+TOLERANCE = 0.01  # of an output's range; rounding stays far below it, and a wrong layer far above
+
+
+def trace(
+    module: torch.nn.Module, example: torch.Tensor, name: str, outputs: Sequence[str], free_axes: Mapping[int, str]
+) -> onnx.ModelProto:
+    """Return `module` as a graph with one input, called `name`."""
+    written = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            module.eval(),
+            (example,),
+            written,  # type: ignore[arg-type]
+            input_names=[name],
+            output_names=list(outputs),
+            dynamic_axes={name: dict(free_axes)},
+            opset_version=OPSET,
+            dynamo=False,  # the tracing exporter takes a second where the other takes twenty
+        )
+    return onnxslim.slim(onnx.load_from_string(written.getvalue()))
+
+
+def run(graph: onnx.ModelProto, example: NDArray[np.generic]) -> list[NDArray[np.float32]]:
+    session = onnxruntime.InferenceSession(graph.SerializeToString(), providers=["CPUExecutionProvider"])
+    return session.run(None, {graph.graph.input[0].name: example})
+
+
+def check(exported: NDArray[np.float32], source: NDArray[np.float32]) -> None:
+    """Refuse an export whose output differs from the source model's."""
+    if exported.shape != source.shape:
+        raise PasserbyError(f"the export gives shape {exported.shape} where its source model gives {source.shape}")
+    error = np.abs(exported - source).max() / max(np.abs(source).max(), 1e-6)
+    if not error <= TOLERANCE:
+        raise PasserbyError(f"the export differs from its source model by {error:.1%} of the output's range")

@@ -1,0 +1,1 @@
+"""How tracklets travel from workers to the hub."""

@@ -1,0 +1,1 @@
+"""The SQLite store, which is the truth, and the FAISS index rebuilt from it."""

@@ -1,0 +1,1 @@
+"""The one writer: links tracklets, enrols, queries and erases."""

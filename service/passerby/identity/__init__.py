@@ -1,0 +1,1 @@
+"""Who is who: calibration, fusion, linking and match decisions. No I/O."""

@@ -1,0 +1,1 @@
+"""Boxes in, tracklets out. No I/O."""

@@ -1,0 +1,1 @@
+"""Frames from cameras and files, with their capture times."""
