@@ -1,0 +1,3 @@
+from passerby_models.cli import main
+
+main()

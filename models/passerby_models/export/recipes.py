@@ -1,0 +1,44 @@
+"""Which recipe exports which architecture."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import onnx
+import torch
+from torch import nn
+
+from passerby.inference.catalogue import Model, identify
+from passerby.inference.library import export_name
+from passerby_models.appearance import osnet, stripes
+from passerby_models.export import mediapipe, yolo
+from passerby_models.export.graph import check, run, trace
+from passerby_models.export.pixels import FromPixels, test_card
+
+
+def _export_encoder(model: Model, network: nn.Module) -> onnx.ModelProto:
+    encoder, card = nn.Sequential(FromPixels(model.scaling), network).eval(), test_card(model.size_hw)
+    graph = trace(encoder, torch.from_numpy(card[:1]), "images", ["vectors"], {0: "batch"})
+    with torch.no_grad():
+        check(run(graph, card)[0], encoder(torch.from_numpy(card)).numpy())
+    return graph
+
+
+RECIPES: dict[str, Callable[[Model, Path], onnx.ModelProto]] = {
+    "yolo": yolo.export_detector,
+    "yolo_pose": yolo.export_pose,
+    "ssd": mediapipe.export_ssd,
+    "blazepose": mediapipe.export_blazepose,
+    "osnet": lambda model, path: _export_encoder(model, osnet.load(path)),
+    "resnet18_stripes": lambda model, path: _export_encoder(model, stripes.Stripes(path)),
+}
+
+
+def export(source: Path, folder: Path) -> Path:
+    """Export a publisher's file into `folder`, where it appears whole or not at all."""
+    model = identify(source)
+    graph = RECIPES[model.architecture](model, source).SerializeToString()
+    folder.mkdir(parents=True, exist_ok=True)
+    draft = folder / f"{model.id}.{os.getpid()}.draft"
+    draft.write_bytes(graph)
+    return draft.replace(folder / export_name(model, graph))

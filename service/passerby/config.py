@@ -1,0 +1,136 @@
+"""Settings: flags beat PASSERBY_* variables, which beat the YAML file. Unknown names are refused."""
+
+import difflib
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import quote, urlsplit, urlunsplit
+
+import platformdirs
+import yaml
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
+
+from passerby.errors import PasserbyError
+
+PREFIX = "PASSERBY_"
+CAMERA_ID = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"
+
+Folder = Annotated[Path, AfterValidator(Path.expanduser)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+
+def redact(source: str) -> str:
+    """A source without its credentials. The query goes too: many cameras take the password there."""
+    if "://" not in source:
+        return source
+    scheme, _, rest = source.partition("://")
+    return f"{scheme}://{re.split(r'[?&#;]|(?i:user|pass|pwd|token)[a-z]*=', rest.rpartition('@')[2])[0]}"
+
+
+class Camera(Strict):
+    id: str = Field(pattern=CAMERA_ID)
+    source: SecretStr = Field(min_length=1, description="An RTSP or HTTP address, a video file, or webcam:N.")
+    username: str | None = None
+    password: SecretStr | None = None
+    region: Annotated[list[tuple[Fraction, Fraction]], Field(min_length=3, max_length=100)] | None = Field(
+        None, description="A polygon of x, y as fractions of the picture. People whose feet are outside are ignored."
+    )
+    rotation: int = Field(0, ge=0, le=270, multiple_of=90, description="Degrees clockwise, beyond what it declares.")
+
+    @model_validator(mode="after")
+    def _password_has_a_user(self) -> Self:
+        if self.password and not self.username:
+            raise ValueError("a password needs a username")
+        return self
+
+    @property
+    def shown_source(self) -> str:
+        return redact(self.source.get_secret_value())
+
+    @property
+    def address(self) -> str:
+        """The source with its credentials: for the decoder, and for nothing that is shown."""
+        source = self.source.get_secret_value()
+        if not self.username or "://" not in source:
+            return source
+        parts = urlsplit(source)
+        password = quote(self.password.get_secret_value(), safe="") if self.password else ""
+        host = parts.netloc.rpartition("@")[2]
+        return urlunsplit(parts._replace(netloc=f"{quote(self.username, safe='')}:{password}@{host}"))
+
+
+class Settings(Strict):
+    data: Folder = Field(platformdirs.user_data_path("passerby"), description="the data folder")
+    cache: Folder = Field(platformdirs.user_cache_path("passerby"), description="where downloads and exports are kept")
+    weights: Folder | None = Field(None, description="a folder of weights or exports, used in place of downloads")
+    models: str | None = Field(None, description="standard, open, or a choice for each role")
+    device: Literal["auto", "cpu", "cuda"] = Field("auto", description="cuda refuses to start without a working GPU")
+    host: str = Field("127.0.0.1", description="the address to listen on")
+    port: int = Field(8000, ge=0, le=65535, description="the port to listen on; 0 takes a free one")
+    api_key: SecretStr | None = Field(None, min_length=1, description="the admin key; else one is made at first start")
+    detections_per_s: float = Field(
+        5.0, ge=1, le=30, description="more follows fast people through crowds better, and costs time in proportion"
+    )
+    gait: bool = Field(True, description="whether to compute and store gait")
+    false_match_rate: float = Field(
+        0.01, gt=0, le=0.2, description="how often a stranger may match anyone; more gives fewer unknowns"
+    )
+    retention_hours: float = Field(72, gt=0, le=24 * 366, description="how long sightings are kept")
+    cameras: list[Camera] = Field([], description="cameras to watch; only in the YAML file")
+
+    @model_validator(mode="after")
+    def _camera_ids_differ(self) -> Self:
+        ids = [camera.id for camera in self.cameras]
+        if repeated := {id for id in ids if ids.count(id) > 1}:
+            raise ValueError(f"two cameras have the id {repeated.pop()}")
+        return self
+
+
+def describe(problems: Sequence[Mapping[str, Any]]) -> str:
+    """Pydantic's findings in one line, without the values: they may be secrets."""
+    return "; ".join(
+        f"{'.'.join(map(str, problem['loc']))}: {problem['msg'].removeprefix('Value error, ')}".removeprefix(": ")
+        for problem in problems
+    )
+
+
+def _refuse_unknown(name: str, written: str) -> None:
+    if name not in Settings.model_fields:
+        near = difflib.get_close_matches(name, Settings.model_fields, 1)
+        raise PasserbyError(f"unknown setting {written}" + (f"; did you mean {near[0]}?" if near else ""))
+
+
+def _read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        # BaseLoader keeps every value as typed: a password of 0123 or a camera called "no" stays text.
+        values = yaml.load(path.read_bytes(), yaml.BaseLoader) or {}
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise PasserbyError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
+    except yaml.YAMLError:
+        raise PasserbyError(f"{path} is not UTF-8 or UTF-16 text") from None
+    if not isinstance(values, dict):
+        raise PasserbyError(f"{path} must hold `name: value` lines")
+    for name in values:
+        _refuse_unknown(name, f"{name} in {path}")
+    return {name: value for name, value in values.items() if value != ""}
+
+
+def load_settings(flags: Mapping[str, Any], environment: Mapping[str, str], file: Path | None = None) -> Settings:
+    variables = {
+        name.removeprefix(PREFIX).lower(): value for name, value in environment.items() if name.startswith(PREFIX)
+    }
+    named = variables.pop("config", "")
+    for name in variables:
+        _refuse_unknown(name, PREFIX + name.upper())
+    values = _read_yaml(Path(file or named)) if file or named else {}
+    values |= {name: value for given in (variables, flags) for name, value in given.items() if value not in (None, "")}
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise PasserbyError(f"setting {describe(error.errors())}") from None

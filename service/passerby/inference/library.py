@@ -1,0 +1,92 @@
+"""Turn a choice of models into ONNX files on this machine, downloading and exporting what is missing."""
+
+import hashlib
+import importlib.util
+import subprocess
+import sys
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from passerby.errors import PasserbyError, UnavailableError
+from passerby.inference.catalogue import MODELS, Model, Role, candidates
+from passerby.inference.download import sha256_of
+
+LARGEST_FILE_BYTES = 200_000_000  # anything larger in a weights folder is none of ours, and is not hashed
+
+
+@dataclass(frozen=True)
+class Export:
+    model: Model
+    path: Path
+
+
+def export_name(model: Model, graph: bytes) -> str:
+    """The name carries a checksum, since a damaged graph may well load and give wrong answers."""
+    return f"{model.id}.{hashlib.sha256(graph).hexdigest()[:12]}.onnx"
+
+
+class Library:
+    """Looks in the user's weights folder first, then in the cache, and only then asks the publishers."""
+
+    def __init__(self, cache: Path, weights: Path | None = None) -> None:
+        if weights and not weights.is_dir():
+            raise PasserbyError(f"weights: {weights} is not a folder")
+        self.exports = cache / "models"
+        self._downloads = cache / "downloads"
+        self._weights = weights
+
+    def provide(self, choice: str, prefer: Collection[str] = ()) -> Mapping[Role, Export]:
+        """Return an export for each role. Where the choice leaves room, models named in `prefer` win."""
+        models = [self._pick(fitting, prefer) for fitting in candidates(choice).values()]
+        if missing := [model for model in models if not self.export_of(model)]:
+            self._export(missing)
+        return {model.role: Export(model, path) for model in models if (path := self.export_of(model))}
+
+    def export_of(self, model: Model) -> Path | None:
+        for folder in filter(None, (self._weights, self.exports)):
+            for path in folder.rglob(f"{model.id}.*.onnx"):
+                if path.name != export_name(model, path.read_bytes()):
+                    raise PasserbyError(f"{path} is corrupt: its checksum is wrong; delete or replace it")
+                return path
+        return None
+
+    def _pick(self, fitting: list[Model], prefer: Collection[str]) -> Model:
+        fitting = [model for model in fitting if model.name in prefer] or fitting
+        for model in fitting:
+            if self.export_of(model) or self._supplied(model):
+                return model
+        return fitting[0]
+
+    @cached_property
+    def _by_hash(self) -> dict[str, Path]:
+        files = self._weights.rglob("*") if self._weights else ()
+        return {sha256_of(path): path for path in files if path.is_file() and path.stat().st_size < LARGEST_FILE_BYTES}
+
+    def _supplied(self, model: Model) -> Path | None:
+        """The publisher's file, if the user gave it."""
+        if model not in MODELS:
+            return Path(model.file.filename)
+        if found := self._by_hash.get(model.file.sha256):
+            return found
+        known = {known.file.sha256 for known in MODELS}
+        for sha256, path in self._by_hash.items():
+            if path.stem == Path(model.file.filename).stem and sha256 not in known:
+                raise PasserbyError(f"{path} is corrupt: its SHA-256 is not the publisher's, {model.file.sha256}")
+        return None
+
+    def _export(self, models: Iterable[Model]) -> None:
+        if not all(map(importlib.util.find_spec, ("torch", "ultralytics", "tflite"))):
+            raise UnavailableError(
+                "the models are not exported yet, which needs the `models` extra: install passerby[models], "
+                "or set PASSERBY_WEIGHTS to a folder of exported models"
+            )
+        sources = [str(self._supplied(model) or model.file.fetch(self._downloads)) for model in models]
+        print("Exporting models to ONNX. This happens once.", file=sys.stderr)
+        # A process of its own keeps PyTorch's memory and Ultralytics' AGPL code out of the service.
+        command = [sys.executable, "-P", "-m", "passerby_models", "export", "--out", str(self.exports), "--", *sources]
+        done = subprocess.run(command, capture_output=True, text=True)
+        if done.returncode:
+            cause = done.stderr.strip().rpartition("\n")[2].removeprefix("passerby-models: ")
+            raise PasserbyError(cause or f"the export stopped with status {done.returncode}")
