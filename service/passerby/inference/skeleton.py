@@ -16,12 +16,14 @@ MAX_WALK_S = 6.0  # bounds the work; of a longer walk the middle is kept
 MIN_RATE_HZ = 6.0  # three poses a step
 MAX_GAP_S = 0.45  # a longer gap could hide a whole step
 MIN_CONFIDENCE = 0.3  # pose models put hidden and out-of-frame joints below this
+MAX_COORDINATE_PX = 1e6
 MIN_SEEN_SHARE = 0.6  # of poses that must show trunk and legs
 MIN_SIZE_PX = 24.0  # shoulder to ankle; the smallest KTH walkers have 35
 FULL_SIZE_PX = 55.0  # the side-view KTH walkers
 # Trunk length over shoulder-to-ankle height. Adults have about 0.38; sitting, crouching and half bodies have more.
 TRUNK_SHARE = (0.22, 0.52)
 MAX_JITTER = 0.08  # of size; real walks stay under 0.04
+KNEE_SAY = 4.0  # a walker's knees lead by 0.05 of size, which this makes worth a slow pace
 CLOCK_SLACK_S = 1e-3  # epoch times lose digits when subtracted
 
 
@@ -42,10 +44,10 @@ def prepare(walk: Walk) -> PreparedWalk | NoGait:
     if isinstance(seen, NoGait):
         return seen
     times_s, joints = seen
-    joints = fill_gaps(times_s, joints, MIN_CONFIDENCE)
     heights_px = _heights_px(joints)
     if np.median(heights_px) < MIN_SIZE_PX:
-        return NoGait.TOO_SMALL if np.median(np.ptp(joints[..., 1], axis=1)) < 1.5 * MIN_SIZE_PX else NoGait.NOT_WALKING
+        lying = np.median(np.ptp(joints[..., :2], axis=1).max(axis=1)) > 2 * MIN_SIZE_PX
+        return NoGait.NOT_WALKING if lying else NoGait.TOO_SMALL
 
     hips_px = joints[:, HIPS, :2].mean(axis=1)
     stretch = straight_stretch(times_s, hips_px / np.median(heights_px))
@@ -64,7 +66,7 @@ def prepare(walk: Walk) -> PreparedWalk | NoGait:
     if jitter > MAX_JITTER:
         return NoGait.POOR_SKELETON
 
-    if path[-1, 0] < 0:
+    if _heads_left(times_s, joints, path):
         joints = joints[:, MIRRORED] * (-1, 1, 1)
         path = path * (-1, 1)
     joints = repair_swaps(times_s, joints)
@@ -81,14 +83,15 @@ def prepare(walk: Walk) -> PreparedWalk | NoGait:
 
 
 def _seen_stretch(walk: Walk) -> tuple[Floats, Floats] | NoGait:
-    """The longest run of poses that show trunk and legs, as times from zero and COCO joints."""
+    """The longest run of poses that show trunk and legs, as times from zero and COCO joints with none missing."""
     times_s, first = np.unique(np.asarray(walk.times_s, dtype=np.float64), return_index=True)
     if len(times_s) < 2 or _too_short(times_s):
         return NoGait.TOO_SHORT
     if np.median(np.diff(times_s)) > 1 / MIN_RATE_HZ + CLOCK_SLACK_S:
         return NoGait.LOW_FRAME_RATE
     joints = np.asarray(walk.joints, dtype=np.float64)[first, :COCO_JOINTS]
-    joints[~np.isfinite(joints).all(axis=2)] = 0
+    joints[~(np.abs(joints) < MAX_COORDINATE_PX).all(axis=2)] = 0  # NaN fails the comparison too
+    joints[..., 2] = joints[..., 2].clip(0, 1)
     # One of each pair is enough: in a side view the body hides the other.
     seen = (joints[:, [SHOULDERS, HIPS, KNEES, ANKLES], 2].max(axis=2) >= MIN_CONFIDENCE).all(axis=1)
     if not seen.any():
@@ -100,7 +103,8 @@ def _seen_stretch(walk: Walk) -> tuple[Floats, Floats] | NoGait:
     if seen[run[0] : run[-1] + 1].mean() < MIN_SEEN_SHARE:
         return NoGait.OCCLUDED
     run = run[np.abs(times_s[run] - times_s[run[[0, -1]]].mean()) <= MAX_WALK_S / 2]
-    return times_s[run] - times_s[run[0]], joints[run]
+    filled = fill_gaps(times_s[run], joints[run], MIN_CONFIDENCE)
+    return NoGait.OCCLUDED if filled is None else (times_s[run] - times_s[run[0]], filled)
 
 
 def _too_short(times_s: Floats) -> bool:
@@ -109,6 +113,12 @@ def _too_short(times_s: Floats) -> bool:
 
 def _heights_px(joints: Floats) -> Floats:
     return joints[:, ANKLES, 1].mean(axis=1) - joints[:, SHOULDERS, 1].mean(axis=1)
+
+
+def _heads_left(times_s: Floats, joints: Floats, path: Floats) -> bool:
+    """By travel, or where the camera follows the walker, by the way the knees bend."""
+    hips, knees, ankles = joints[:, [HIPS, KNEES, ANKLES], 0].mean(axis=(0, 2))
+    return bool(path[-1, 0] / times_s[-1] + KNEE_SAY * (knees - (hips + ankles) / 2) < 0)
 
 
 def _trend(times_s: Floats, values: Floats) -> Floats:

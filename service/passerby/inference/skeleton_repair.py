@@ -2,40 +2,40 @@
 
 import numpy as np
 
-from passerby.inference.joints import ANKLES, ELBOWS, KNEES, WRISTS
+from passerby.inference.joints import ANKLES, EARS, ELBOWS, EYES, HEAD, HIPS, KNEES, MIRRORED, SHOULDERS, WRISTS
 from passerby.records import Flags, Floats
 
 SWAP_COST = 0.002  # in squared body heights: sides are changed only for a gain well above jitter
+CONFIDENCE_WEIGHT = 0.3  # from the side, two arms overlap, and only confidence tells the near one from the far
 
 
-def fill_gaps(times_s: Floats, joints: Floats, min_confidence: float) -> Floats:
-    """Place joints that the model did not place at all, from their neighbours in time or from their twin.
+def fill_gaps(times_s: Floats, joints: Floats, min_confidence: float) -> Floats | None:
+    """Place the joints that a model left out, or return None if it never placed the head or a whole pair.
 
     An unsure joint that has a position keeps it: a model's guess at a hidden wrist beats a straight line.
     """
     lost = (joints[..., 2] < min_confidence) & ((joints[..., 2] <= 0) | (joints[..., :2] == 0).all(axis=2))
+    hips = np.where(lost[:, HIPS[0], None], joints[:, HIPS[1], :2], joints[:, HIPS[0], :2])  # moves with the walker
+    never = lost.all(axis=0)
     filled = joints.copy()
-    if not lost.any():
-        return filled
-    hips = np.where(lost[:, 11, None], joints[:, 12, :2], joints[:, 11, :2])  # moves with the walker
-    for joint in np.flatnonzero(lost.any(axis=0)):
+    for joint in np.flatnonzero(lost.any(axis=0) & ~never):
         known = ~lost[:, joint]
-        if known.any():
-            offsets = joints[known, joint, :2] - hips[known]
-            guess = hips + np.column_stack([np.interp(times_s, times_s[known], axis) for axis in offsets.T])
-        else:
-            twin = joint + 1 if joint % 2 else max(joint - 1, 0)
-            guess = np.where(lost[:, twin, None], hips, joints[:, twin, :2])
-        filled[~known, joint, :2] = guess[~known]
+        offsets = joints[known, joint, :2] - hips[known]
+        filled[:, joint, :2] = hips + np.column_stack([np.interp(times_s, times_s[known], axis) for axis in offsets.T])
+    for joint in np.flatnonzero(never):
+        stand_ins = [other for other in (MIRRORED[joint], *(HEAD if joint in HEAD else ())) if not never[other]]
+        if not stand_ins:
+            return None
+        filled[:, joint, :2] = filled[:, stand_ins[0], :2]
     return filled
 
 
 def repair_swaps(times_s: Floats, joints: Floats) -> Floats:
-    """Relabel left and right, for legs and for arms, so that each limb moves smoothly."""
+    """Relabel left and right, for the upper body and for the legs, so that each side moves smoothly."""
     repaired = joints.copy()
-    for upper, lower in ((KNEES, ANKLES), (ELBOWS, WRISTS)):
-        left, right = [upper[0], lower[0]], [upper[1], lower[1]]
-        apart = (joints[:, left, :2] - joints[:, right, :2]).reshape(len(joints), -1)
+    for pairs in ((EYES, EARS, SHOULDERS, ELBOWS, WRISTS, HIPS), (KNEES, ANKLES)):
+        left, right = ([pair[side] for pair in pairs] for side in (0, 1))
+        apart = ((joints[:, left] - joints[:, right]) * (1, 1, CONFIDENCE_WEIGHT)).reshape(len(joints), -1)
         rows = np.flatnonzero(_smoothest_swaps(times_s, apart))[:, None]
         repaired[rows, left + right] = joints[rows, right + left]
     return repaired
@@ -64,8 +64,13 @@ def _smoothest_swaps(times_s: Floats, apart: Floats) -> Flags:
 
 
 def resample(times_s: Floats, values: Floats, rate_hz: float) -> Floats:
-    """`values` along their first axis at even times from the first, by linear interpolation."""
+    """`values` along their first axis at even times from the first."""
     wanted_s = times_s[0] + np.arange(int((times_s[-1] - times_s[0]) * rate_hz + 1e-3) + 1) / rate_hz
+    return sample(times_s, values, wanted_s)
+
+
+def sample(times_s: Floats, values: Floats, wanted_s: Floats) -> Floats:
+    """`values` along their first axis at `wanted_s`, by linear interpolation."""
     position = np.interp(wanted_s, times_s, np.arange(len(times_s)))
     row = np.minimum(position.astype(int), len(times_s) - 2)
     share = (position - row).reshape(-1, *[1] * (values.ndim - 1))

@@ -1,0 +1,123 @@
+"""The gait commands of `passerby-models`."""
+
+import argparse
+import logging
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from passerby.errors import PasserbyError
+from passerby.records import NoGait
+
+log = logging.getLogger("passerby.train")
+
+ENCODERS = ("stride", "gaitgraph", "gaitdlf", "partwise")
+SHIPPED_DATA = "simulator:8000"
+
+
+def _number(kind: Callable[[str], float], low: float, high: float = math.inf) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not low <= (value := kind(text)) < high:
+            raise argparse.ArgumentTypeError(f"must be at least {low:g}" + f" and under {high:g}" * (high < math.inf))
+        return value
+
+    return number
+
+
+def _refusals(refused: Counter[NoGait]) -> str:
+    return "".join(f"; {count} {reason}" for reason, count in refused.most_common())
+
+
+def _train(args: argparse.Namespace) -> None:
+    from passerby_models.gait import training
+    from passerby_models.gait.contrastive import Schedule
+    from passerby_models.gait.datasets.sources import read_source
+    from passerby_models.gait.encoders import RUN_MODEL
+    from passerby_models.gait.examples import gather, rank_one
+    from passerby_models.gait.networks.statistics import BoneLengths
+
+    device = training.choose_device(args.device)
+    sources = [read_source(source, args.fps, args.seed + n) for n, source in enumerate(args.data or [SHIPPED_DATA])]
+    args.out.mkdir(parents=True, exist_ok=True)
+    everyone, refused = gather(
+        replace(walk, person=f"{number}/{walk.person}") for number, source in enumerate(sources) for walk in source
+    )
+    people = int(everyone.people.max()) + 1
+    held_out = everyone.people >= people - math.ceil(args.hold_out * people)
+    log.info("%d walks of %d people%s", len(held_out), people, _refusals(refused))
+
+    schedule = Schedule(args.steps, args.batch_people, args.seed)
+    encoder = training.fit(list(dict.fromkeys(args.encoder)), everyone.where(~held_out), schedule, args.out, device)
+    (args.out / RUN_MODEL).write_bytes(training.export(encoder))
+    if held_out.any():
+        strangers = everyone.where(held_out)
+        print(f"rank-1 among {strangers.people.max() + 1} held-out people")
+        for name, network in ((" + ".join(args.encoder), encoder), ("bone lengths", BoneLengths())):
+            print(f"  {name}: {100 * rank_one(training.outputs(network, strangers), strangers):.1f}")
+    print(args.out / RUN_MODEL)
+
+
+def _embed(args: argparse.Namespace) -> None:
+    import numpy as np
+
+    from passerby_models.gait.datasets.walk_file import read_walk_file
+    from passerby_models.gait.encoders import embed
+
+    if args.out.resolve() == args.walks.resolve():
+        raise PasserbyError("--out would overwrite the walks")
+    embedded = embed(read_walk_file(args.walks, args.fps).walks, args.encoder)
+    args.out.parent.mkdir(parents=True, exist_ok=True)
+    with args.out.open("wb") as file:  # np.save would add .npy to another name
+        np.save(file, embedded.vectors)
+    refused = Counter(filter(None, embedded.reasons))
+    print(f"{len(embedded.reasons) - refused.total()} of {len(embedded.reasons)} walks have gait{_refusals(refused)}")
+
+
+def _optigait(args: argparse.Namespace) -> None:
+    from passerby_models.gait.datasets.walk_file import read_walk_file
+    from passerby_models.gait.optigait_report import report
+
+    for line in report(read_walk_file(args.walks, args.fps), args.trials, args.seed):
+        print(line, flush=True)
+
+
+def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    """Add `train`, `embed` and `optigait`."""
+    rate, seed = _number(float, 0.1), _number(int, 0, 2**31)
+
+    train = commands.add_parser("train", help="train a gait encoder; the same command again resumes it")
+    add = train.add_argument
+    add("--out", type=Path, required=True, metavar="DIR", help="for checkpoints and gait.onnx")
+    add(
+        "--data",
+        action="append",
+        metavar="KIND:PATH",
+        help="casia-b:CSV, gait3d:DIR, grew:DIR, kgbd:DIR, walks:NPZ, gallery:DATA_FOLDER or simulator:PEOPLE; "
+        f"repeat it to mix sets (default: {SHIPPED_DATA})",
+    )
+    add("--encoder", nargs="+", choices=ENCODERS, default=["stride"], help="several are joined (default: stride)")
+    add("--steps", type=_number(int, 1), default=2000, help="for the networks; stride needs none (default: 2000)")
+    add("--batch-people", type=_number(int, 2), default=16, metavar="N", help="4 walks of each (default: 16)")
+    add("--hold-out", type=_number(float, 0, 1), default=0.0, metavar="SHARE", help="test on this share of people")
+    add("--fps", type=rate, help="the data's frame rate (default: 30 for kgbd, else 25)")
+    add("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    add("--seed", type=seed, default=0)
+    train.set_defaults(run=_train)
+
+    embed = commands.add_parser("embed", help="write the gait vector of each walk in a file, or NaN where it has none")
+    add = embed.add_argument
+    add("walks", type=Path, metavar="WALKS.npz", help="`keypoints` and `offsets`, and `frame` if poses are missing")
+    add("--fps", type=rate, required=True, help="frames a second")
+    add("--out", type=Path, required=True, metavar="VECTORS.npy")
+    add("--encoder", default="shipped", help="shipped, statistics, bones, a run's folder, or GaitGraph tensors (.npz)")
+    embed.set_defaults(run=_embed)
+
+    optigait = commands.add_parser("optigait", help="compare OptiGait's classifiers on a file of labelled walks")
+    add = optigait.add_argument
+    add("walks", type=Path, metavar="WALKS.npz", help="as for embed, with `subject`; `condition` is taken for a camera")
+    add("--fps", type=rate, default=25.0, help="frames a second (default: 25)")
+    add("--trials", type=_number(int, 0), default=0, help="of an Optuna search for LightGBM's parameters")
+    add("--seed", type=seed, default=0)
+    optigait.set_defaults(run=_optigait)

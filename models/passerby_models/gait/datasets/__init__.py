@@ -1,0 +1,1 @@
+"""Readers that turn gait data sets into labelled walks."""

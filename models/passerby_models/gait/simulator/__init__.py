@@ -1,0 +1,1 @@
+"""A walker simulator: bodies and styles, seen through a camera and a fallible pose model."""
