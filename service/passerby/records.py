@@ -41,3 +41,57 @@ class Walk:
 class Gait:
     vector: Floats  # [G], raw: before any site calibration
     quality: float  # above 0, and 1 for a long clean walk
+
+
+@dataclass(frozen=True)
+class Encoders:
+    """What those who compare vectors need to know of the models that make them."""
+
+    id: str
+    appearance_size: int
+    gait_size: int
+    stranger_distance: float  # the cosine distance to expect between two people's raw appearance
+
+
+@dataclass(frozen=True, eq=False)
+class Signature:
+    """What a tracklet or a photo looks like and how it walks. Vectors are raw, so calibrations can change."""
+
+    views: Floats  # [V, D] unit appearance vectors of single crops, spread over the tracklet; V may be 0
+    appearance: Floats  # [D], the mean over all embedded crops
+    clean_crops: int  # how many of those were clean; with none, `appearance` is only a hint
+    gait: Gait | NoGait
+    encoders: str  # their id: vectors of different models never meet
+
+    @property
+    def gait_state(self) -> str:
+        return "yes" if isinstance(self.gait, Gait) else self.gait.value
+
+
+@dataclass(frozen=True, eq=False)
+class Tracklet:
+    """A stretch of one camera that surely shows one person. Each report replaces the one before."""
+
+    id: str
+    camera: str
+    times_s: Floats  # [T]
+    boxes_xyxy: Floats  # [T, 4], in pixels of the upright frame
+    signature: Signature
+    crops: tuple[bytes, ...] = ()  # JPEG, best first
+    walk: Walk | None = None
+    follows: str | None = None  # the tracklet that this one continues, when that was cut only for its length
+    ended: bool = True
+
+    @property
+    def start_s(self) -> float:
+        return float(self.times_s[0])
+
+    @property
+    def end_s(self) -> float:
+        return float(self.times_s[-1])
+
+
+class CameraState(StrEnum):
+    CONNECTING = "connecting"
+    LIVE = "live"
+    DOWN = "down"

@@ -8,9 +8,10 @@ import onnx
 import torch
 from torch import nn
 
-from passerby.inference.catalogue import Model, identify
+from passerby.inference.catalogue import STRANGER_DISTANCE, Model, identify
 from passerby.inference.library import export_name
 from passerby_models.appearance import osnet, stripes
+from passerby_models.appearance.scale import stranger_distance
 from passerby_models.export import mediapipe, yolo
 from passerby_models.export.graph import check, run, trace
 from passerby_models.export.pixels import FromPixels, test_card
@@ -21,6 +22,8 @@ def _export_encoder(model: Model, network: nn.Module) -> onnx.ModelProto:
     graph = trace(encoder, torch.from_numpy(card[:1]), "images", ["vectors"], {0: "batch"})
     with torch.no_grad():
         check(run(graph, card)[0], encoder(torch.from_numpy(card)).numpy())
+    distance = stranger_distance(lambda images: run(graph, images)[0], model.size_hw)
+    onnx.helper.set_model_props(graph, {STRANGER_DISTANCE: str(distance)})
     return graph
 
 

@@ -111,7 +111,8 @@ def _open_set(train: Sequence[Example], test: Sequence[Example], seed: int) -> I
         if answers := [classifier.identify(example.walk, example.camera).person_id for example in examples]:
             right = np.mean([answer == example.person_id for answer, example in zip(answers, examples, strict=True)])
             unknown = answers.count(None) / len(answers)
-            yield f"{len(answers)} walks of {name}: {right:.1%} right, {unknown:.1%} unknown, {1 - right - unknown:.1%} wrong"
+            wrong = 1 - right - unknown
+            yield f"{len(answers)} walks of {name}: {right:.1%} right, {unknown:.1%} unknown, {wrong:.1%} wrong"
 
 
 def report(file: WalkFile, trials: int, seed: int) -> Iterator[str]:

@@ -7,6 +7,8 @@ from pathlib import Path
 from passerby.errors import PasserbyError
 from passerby.inference.download import Npm, Published, Web, sha256_of
 
+STRANGER_DISTANCE = "stranger_distance"  # an appearance export's metadata: its cosine distance between two people
+
 
 class Role(StrEnum):
     """What a model does. Every export takes uint8 RGB `images` [N, height, width, 3] and scales them itself."""
@@ -40,6 +42,8 @@ class Model:
     size_hw: tuple[int, int]  # a detector takes any size; this one has the pixels of its usual input
     padding: float = 1.0  # pose: the crop's height over the person's
     sure_score: float = 0.0  # detector: at this score, about nine boxes in ten are people
+    faint_score: float = 0.0  # detector: below this a box is noise
+    max_overlap: float = 0.0  # detector: boxes with a higher IoU are the same person
     person_px: float = 0.0  # detector: it finds people reliably from this height in its input
     recipe: int = 1  # raise it when an export's output changes
 
@@ -91,8 +95,10 @@ MODELS = (
         "AGPL-3.0",
         UNIT,
         (288, 384),
-        sure_score=0.4,
-        person_px=48,
+        sure_score=0.45,
+        faint_score=0.25,
+        max_overlap=0.6,
+        person_px=44,
     ),
     Model(
         "ssd_mobilenetv2",
@@ -106,8 +112,10 @@ MODELS = (
         "Apache-2.0",
         SIGNED,
         (300, 300),
-        sure_score=0.35,
-        person_px=64,
+        sure_score=0.33,
+        faint_score=0.25,
+        max_overlap=0.45,
+        person_px=100,
     ),
     Model(
         "yolo11n_pose",

@@ -45,6 +45,13 @@ class Network:
         self._batch_sizes = batch_sizes
         self._waiting: list[_Call] = []
         self._lock = threading.Lock()
+        self.metadata: dict[str, str] = session.get_modelmeta().custom_metadata_map
+
+    def output_size(self) -> int:
+        """The length of an encoder's vectors, found by running it, which also warms it up."""
+        taken = self._session.get_inputs()[0]
+        kind = np.uint8 if taken.type == "tensor(uint8)" else np.float32
+        return self(np.ones((1, *taken.shape[1:]), kind))[0].shape[1]
 
     def __call__(self, rows: Array) -> list[Array]:
         largest = self._batch_sizes[-1]

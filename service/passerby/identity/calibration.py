@@ -1,0 +1,144 @@
+"""The site labels itself: crops of one tracklet are one person, and tracklets seen together are two.
+
+From that alone come each camera's mean, a whitening of what varies within a person, and the impostor scores
+that set every threshold. Each is trusted only as far as the number of different people seen allows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from passerby.identity.centres import MIN_PEOPLE, Centres, fit_centres
+from passerby.identity.fusion import Embedded, Fusion, unit
+from passerby.identity.gait_calibration import GaitCalibration, Walks
+from passerby.identity.odds import Tail
+from passerby.identity.space_time import pairs_seen_together
+from passerby.records import Encoders, Flags, Floats, Gait, Ints, Signature, Tracklet
+
+MAX_SIZE = 512  # wider vectors are reduced by PCA
+MIN_CROPS = 3  # a tracklet with fewer clean crops teaches nothing
+RIDGE = 1.0  # added to the within-person covariance, in units of its mean variance
+RIDGE_VIEWS = 300  # with fewer views than this, the ridge grows
+RAW_SPREAD = 0.24  # of impostor distances, over their mean: 0.2 to 0.3 for every encoder that was measured
+CENTRED_SPREAD = 0.2  # of impostor cosines once centred; the widest that was measured
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """Frozen and numbered. An upload has no camera: it gets the site's mean and a tail of its own."""
+
+    number: int
+    encoders: Encoders
+    appearance: Centres
+    projection: Floats | None  # [D, K]
+    gait: GaitCalibration
+    tail: Tail
+    upload_tail: Tail
+    people: int = 0  # known to be different from someone
+
+    @classmethod
+    def prior(cls, encoders: Encoders, number: int = 0) -> "Calibration":
+        distance = encoders.stranger_distance
+        tail = Tail.expected(1 - distance, RAW_SPREAD * distance)
+        size = encoders.appearance_size
+        projection = _basis(np.zeros((1, size), np.float32)) if size > MAX_SIZE else None
+        zero = Centres(np.zeros(size, np.float32))
+        return cls(number, encoders, zero, projection, GaitCalibration.prior(encoders.gait_size), tail, tail)
+
+    @property
+    def fusion(self) -> Fusion:
+        return self.gait.fusion
+
+    @property
+    def stored_size(self) -> int:
+        return min(self.encoders.appearance_size, MAX_SIZE) + self.encoders.gait_size + 1
+
+    def raw_gait(self, signatures: Sequence[Signature]) -> tuple[Floats, Floats]:
+        """[N, G] vectors and [N] qualities, both zero where gait is missing."""
+        gait = np.zeros((len(signatures), self.encoders.gait_size), np.float32)
+        quality = np.zeros(len(signatures), np.float32)
+        for row, signature in enumerate(signatures):
+            if isinstance(signature.gait, Gait):
+                gait[row], quality[row] = signature.gait.vector, signature.gait.quality
+        return gait, quality
+
+    def embed(self, signatures: Sequence[Signature], cameras: Sequence[str | None]) -> Embedded:
+        looks = np.array([signature.appearance for signature in signatures], np.float32)
+        return self.embed_raw(looks.reshape(-1, self.encoders.appearance_size), *self.raw_gait(signatures), cameras)
+
+    def embed_raw(self, appearance: Floats, gait: Floats, quality: Floats, cameras: Sequence[str | None]) -> Embedded:
+        appearance = self.appearance.removed_from(appearance, cameras)
+        if self.projection is not None:
+            appearance = appearance @ self.projection
+        return Embedded(unit(appearance), self.gait.embed(gait, cameras) * (quality > 0)[:, None], quality)
+
+    def pool(self, sums: Floats) -> Embedded:
+        return Embedded.pooled(sums, self.encoders.gait_size)
+
+
+def calibrate(encoders: Encoders, number: int, sample: Sequence[tuple[Tracklet, int]]) -> Calibration:
+    """Fit on tracklets, each with the person it is now linked to. Links only stop anyone from counting twice."""
+    sample = [(tracklet, person) for tracklet, person in sample if tracklet.signature.clean_crops >= MIN_CROPS]
+    tracklets = [tracklet for tracklet, _ in sample]
+    signatures, cameras = [t.signature for t in tracklets], [t.camera for t in tracklets]
+    persons, pairs = np.array([person for _, person in sample]), pairs_seen_together(tracklets)
+    # One person in ten pieces looks like ten people, so only those seen with someone else are counted.
+    distinct = np.isin(persons, persons[pairs.ravel()])
+    fitted = replace(Calibration.prior(encoders, number), people=len(set(persons[distinct])))
+    if fitted.people >= MIN_PEOPLE:
+        vectors = np.array([signature.appearance for signature in signatures], np.float32)
+        weights = np.array([evidence(signature) for signature in signatures])
+        centres = fit_centres(vectors, weights, cameras, persons, distinct)
+        projection = _whitening([signature.views for signature in signatures])
+        if encoders.appearance_size > MAX_SIZE:
+            projection = projection @ _basis(centres.removed_from(vectors, cameras) @ projection)
+        tail = Tail.expected(0, CENTRED_SPREAD)
+        fitted = replace(fitted, appearance=centres, projection=projection, tail=tail, upload_tail=tail)
+        fitted = _with_gait(fitted, signatures, cameras, persons, distinct)
+    if not len(pairs):
+        return fitted
+
+    def impostors(a: Embedded, b: Embedded) -> Floats:
+        return np.einsum("nd,nd->n", fitted.fusion.probe(a)[pairs[:, 0]], b.stored()[pairs[:, 1]])
+
+    seen, uploaded = fitted.embed(signatures, cameras), fitted.embed(signatures, [None] * len(cameras))
+    tail, upload_tail = (fitted.tail.updated(impostors(side, side)) for side in (seen, uploaded))
+    return replace(fitted, tail=tail, upload_tail=upload_tail)
+
+
+def evidence(signature: Signature) -> float:
+    """From 0 to 1: how much a signature says of a person's look. Neighbouring crops mostly repeat each other."""
+    return signature.clean_crops / (signature.clean_crops + MIN_CROPS)
+
+
+def _whitening(views: Sequence[Floats]) -> Floats:
+    """[D, D]: shrinks the directions in which one person's crops differ, such as pose and background."""
+    deviations = np.concatenate([own - own.mean(0) for own in views], dtype=np.float32)
+    count, size = deviations.shape
+    if count < size:  # the same directions, from the smaller of the two products
+        variances, mixes = np.linalg.eigh(deviations @ deviations.T)
+        directions = unit(mixes.T @ deviations)
+    else:
+        variances, columns = np.linalg.eigh(deviations.T @ deviations)
+        directions = columns.T
+    variances = np.maximum(variances, 0)
+    ridge = RIDGE * (1 + RIDGE_VIEWS / count) * variances.sum() / min(size, MAX_SIZE) + 1e-12
+    shrink = 1 - np.sqrt(ridge / (ridge + variances))
+    return (np.eye(size, dtype=np.float32) - (directions.T * shrink) @ directions).astype(np.float32)
+
+
+def _basis(vectors: Floats) -> Floats:
+    """[D, MAX_SIZE]: the principal directions, filled up with random ones for people who have not come yet."""
+    random = np.random.default_rng(0).standard_normal((vectors.shape[1], MAX_SIZE), np.float32)
+    principal = vectors.T @ (vectors @ random)
+    return np.linalg.qr(principal / (np.abs(principal).max() + 1e-12) + 1e-4 * random)[0]
+
+
+def _with_gait(
+    fitted: Calibration, signatures: Sequence[Signature], cameras: Sequence[str], persons: Ints, distinct: Flags
+) -> Calibration:
+    (gait, quality), looks = fitted.raw_gait(signatures), fitted.embed(signatures, cameras).appearance
+    rows = np.flatnonzero(quality)
+    walks = Walks(gait[rows], quality[rows], looks[rows], [cameras[row] for row in rows], persons[rows], distinct[rows])
+    return replace(fitted, gait=fitted.gait.fitted(walks))

@@ -1,0 +1,88 @@
+"""Group evidence into people: the well observed first, then the scraps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from passerby.identity.calibration import Calibration
+from passerby.records import Floats, Ints
+
+SCRAP = 0.45  # evidence below this, two clean crops or fewer, can join a person and cannot shape one
+CONTINUITY_WORTH = 0.5  # the share of the log odds from place and time that is believed
+MAX_CONTINUITY = 6.0
+SCRAP_RATE = 0.04  # a scrap is seldom someone new, so it may join at a score that this share of impostors reach
+SCRAP_LEAD = 1.0  # in log odds over the next best person
+FADE = 0.5
+SIZE = 1.0
+MAX_RATE = 0.02
+FALSE_LINKS_ON_A_SMALL_SITE = 1.0
+FALSE_LINKS_A_PERSON = 0.002
+
+
+def link_rate(people: int) -> float:
+    """The share of impostor pairs that may be linked, so that false links stay rare however many people come."""
+    people = max(people, 2)
+    pairs = people * (people - 1) / 2
+    return min(max(FALSE_LINKS_ON_A_SMALL_SITE, FALSE_LINKS_A_PERSON * people) / pairs, MAX_RATE)
+
+
+@dataclass(eq=False)
+class Nodes:
+    """Tracklets, or groups of them that will stay together. Clustering uses the arrays up."""
+
+    sums: Floats  # [N, S] stored vectors, weighted by evidence
+    evidence: Floats  # [N]
+    continuity: Floats  # [N, N] log odds from place and time; -inf between those known to be two people
+
+
+def cluster(nodes: Nodes, calibration: Calibration, people: int) -> Ints:
+    """Return a label for each node."""
+    sums, evidence, continuity = nodes.sums, nodes.evidence, nodes.continuity
+    tail, fusion = calibration.tail, calibration.fusion
+    labels = np.arange(len(sums))
+    np.fill_diagonal(continuity, -np.inf)
+    pooled = calibration.pool(sums)
+    probes, stored = fusion.probe(pooled), pooled.stored()
+    solid = evidence >= SCRAP
+
+    def odds(rows: Ints | slice) -> Floats:
+        """How much rarer than chance each pair is. Continuity counts for less as looks become better known."""
+        lesser = np.minimum(evidence[rows, None], evidence)
+        worth = CONTINUITY_WORTH / np.maximum(lesser, SCRAP) ** FADE
+        return (
+            tail.surprise(probes[rows] @ stored.T)
+            + worth * np.minimum(continuity[rows], MAX_CONTINUITY)
+            - SIZE * np.log(np.clip(lesser, SCRAP, 3))
+        )
+
+    def join(keep: int, drop: int) -> None:
+        labels[labels == drop] = keep
+        continuity[keep] = continuity[:, keep] = continuity[keep] + continuity[drop]
+        continuity[drop] = continuity[:, drop] = -np.inf
+        continuity[keep, keep] = -np.inf
+
+    bar = -np.log(link_rate(people))
+    table = np.where(solid & solid[:, None], odds(slice(None)), -np.inf)
+    while table.flat[best := int(table.argmax())] >= bar:
+        keep, drop = divmod(best, len(sums))
+        join(keep, drop)
+        sums[keep] += sums[drop]
+        evidence[keep] += evidence[drop]
+        pooled = calibration.pool(sums[keep : keep + 1])
+        probes[keep], stored[keep] = fusion.probe(pooled)[0], pooled.stored()[0]
+        table[drop] = table[:, drop] = -np.inf
+        table[keep] = table[:, keep] = np.where(solid, odds(np.array([keep]))[0], -np.inf)
+
+    bar += np.log(MAX_RATE / SCRAP_RATE)
+    hosts = solid & (labels == np.arange(len(sums)))
+    scraps = np.flatnonzero(~solid)
+    while len(scraps) and hosts.any():
+        table = np.where(hosts, odds(scraps), -np.inf)
+        second, first = np.sort(np.pad(table, ((0, 0), (1, 0)), constant_values=-np.inf))[:, -2:].T
+        clear = np.flatnonzero((first >= bar) & (first >= second + SCRAP_LEAD))
+        if not len(clear):
+            break
+        row = clear[first[clear].argmax()]
+        join(int(table[row].argmax()), int(scraps[row]))
+        scraps = np.delete(scraps, row)
+    return labels

@@ -1,0 +1,39 @@
+"""The four networks that a process shares among all its cameras and uploads."""
+
+import logging
+from collections.abc import Mapping
+
+import cv2
+
+from passerby.inference.appearance import AppearanceEncoder
+from passerby.inference.catalogue import Role
+from passerby.inference.detector import Detector
+from passerby.inference.gait import GAIT_MODEL, GAIT_MODEL_ID, GaitEncoder
+from passerby.inference.library import Export
+from passerby.inference.pose import PoseEstimator
+from passerby.inference.sessions import Runtime
+from passerby.records import Encoders
+
+CPU_BATCH = 4  # on a CPU, larger batches are no faster a crop, and hold more memory
+
+log = logging.getLogger(__name__)
+
+
+class Networks:
+    def __init__(self, exports: Mapping[Role, Export], runtime: Runtime) -> None:
+        cv2.setNumThreads(1)  # cameras already spread over the cores
+        detector, pose, appearance = (exports[role] for role in (Role.DETECTOR, Role.POSE, Role.APPEARANCE))
+        looks, gaits = runtime.open(appearance.path, CPU_BATCH), runtime.open(GAIT_MODEL, CPU_BATCH)
+        self.detector = Detector(detector.model, runtime.open(detector.path, 1))
+        self.pose = PoseEstimator(pose.model, runtime.open(pose.path, CPU_BATCH))
+        self.appearance = AppearanceEncoder(appearance.model, looks)
+        self.gait = GaitEncoder(gaits)
+        self.names = {role.value: export.model.name for role, export in exports.items()}
+        self.device = "cuda" if runtime.on_gpu else "cpu"
+        self.encoders = Encoders(
+            f"{appearance.model.id}+{GAIT_MODEL_ID}",
+            looks.output_size(),
+            gaits.output_size(),
+            self.appearance.stranger_distance,
+        )
+        log.info("models: %s, on %s", ", ".join(self.names.values()), self.device)
