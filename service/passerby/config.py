@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -18,6 +19,24 @@ CAMERA_ID = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"
 
 Folder = Annotated[Path, AfterValidator(Path.expanduser)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
+Label = Annotated[
+    str,
+    Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]*$"),
+    AfterValidator(lambda text: unicodedata.normalize("NFC", text)),
+]
+FusionRule = Literal[
+    "calibrated",
+    "appearance",
+    "gait",
+    "concat",
+    "concat_conditional",
+    "pca_concat",
+    "pca_concat_conditional",
+    "average",
+    "average_conditional",
+    "threshold",
+    "threshold_conditional",
+]
 
 
 class Strict(BaseModel):
@@ -35,6 +54,9 @@ def redact(source: str) -> str:
 class Camera(Strict):
     id: str = Field(pattern=CAMERA_ID)
     source: SecretStr = Field(min_length=1, description="An RTSP or HTTP address, a video file, or webcam:N.")
+    name: Label | None = None
+    external_id: Label | None = Field(None, description="The camera's id in your VMS.")
+    paused: bool = False
     username: str | None = None
     password: SecretStr | None = None
     region: Annotated[list[tuple[Fraction, Fraction]], Field(min_length=3, max_length=100)] | None = Field(
@@ -47,6 +69,10 @@ class Camera(Strict):
         if self.password and not self.username:
             raise ValueError("a password needs a username")
         return self
+
+    def revealed(self) -> dict[str, Any]:
+        """Its fields with their secrets: for the store and for workers, and for nothing that is shown."""
+        return {name: value.get_secret_value() if isinstance(value, SecretStr) else value for name, value in self}
 
     @property
     def shown_source(self) -> str:
@@ -77,10 +103,21 @@ class Settings(Strict):
         5.0, ge=1, le=30, description="more follows fast people through crowds better, and costs time in proportion"
     )
     gait: bool = Field(True, description="whether to compute and store gait")
+    anonymous: bool = Field(True, description="whether to follow and store people who match nobody enrolled")
+    fusion: FusionRule = Field("calibrated", description="how matching joins appearance and gait")
+    gait_weight: Fraction | None = Field(None, description="gait's share, for the fusion rules that take one")
     false_match_rate: float = Field(
         0.01, gt=0, le=0.2, description="how often a stranger may match anyone; more gives fewer unknowns"
     )
     retention_hours: float = Field(72, gt=0, le=24 * 366, description="how long sightings are kept")
+    audit_days: float = Field(366, ge=183, le=36600, description="how long the audit log is kept")
+    disk_budget_gb: float = Field(50, gt=0, le=1e6, description="past this, the oldest sightings expire early")
+    visit_gap_s: float = Field(120, ge=1, le=86400, description="someone unseen for this long starts a new visit")
+    confirmations: int = Field(1, ge=1, le=2, description="how many different keys must confirm a match")
+    requests_per_s: float = Field(100, gt=0, le=1e6, description="the most that one key may make, on average")
+    redis: SecretStr | None = Field(None, description="a redis:// or rediss:// address; cameras then run in workers")
+    capacity: float | None = Field(None, gt=0, le=1e4, description="a worker's share of cameras; by default its cores")
+    mqtt: SecretStr | None = Field(None, description="an mqtt:// or mqtts:// address, with a topic as its path")
     cameras: list[Camera] = Field([], description="cameras to watch; only in the YAML file")
 
     @model_validator(mode="after")

@@ -12,6 +12,8 @@ Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 Pixels = NDArray[np.uint8]  # [height, width, 3], RGB
 
+UPLOAD = ""  # the camera of a tracklet that came from an uploaded photo or clip
+
 
 class NoGait(StrEnum):
     """Why a tracklet has no gait."""
@@ -81,6 +83,12 @@ class Tracklet:
     walk: Walk | None = None
     follows: str | None = None  # the tracklet that this one continues, when that was cut only for its length
     ended: bool = True
+    changes: str = ""  # how the camera differs from its first state, such as by infrared
+
+    @property
+    def scene(self) -> str:
+        """What is calibrated as one: a camera in one position and one kind of light."""
+        return self.camera + self.changes
 
     @property
     def start_s(self) -> float:
@@ -95,3 +103,32 @@ class CameraState(StrEnum):
     CONNECTING = "connecting"
     LIVE = "live"
     DOWN = "down"
+    PAUSED = "paused"
+
+
+@dataclass(frozen=True)
+class CameraStatus:
+    state: CameraState = CameraState.CONNECTING
+    rate_hz: float = 0.0  # frames that arrive
+    lag_s: float = 0.0  # from capture to the end of the worker's steps
+    shed: int = 0  # detection steps dropped for lack of time
+    lost: int = 0  # tracklet reports that never reached the gallery
+    reconnects: int = 0
+    last_error: str | None = None
+    width: int | None = None
+    height: int | None = None
+    clock: str = "arrival"  # or "camera": where capture times come from
+    moved_s: float = 0.0  # when its view last changed for good
+    worker: str | None = None
+    skew_s: float = 0.0  # the worker's clock minus the server's
+
+
+@dataclass(frozen=True)
+class View:
+    """What a camera sees now, for the live wall."""
+
+    time_s: float
+    width: int  # of the frame, in whose pixels the boxes are; the JPEG may be smaller
+    height: int
+    jpeg: bytes
+    boxes_xyxy: dict[str, list[float]]  # by tracklet

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import av
+import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
@@ -43,3 +44,14 @@ class Frame:
         height, width = size_hw[::-1] if self.quarter_turns % 2 else size_hw
         converted = _converters.to(width, height).reformat(self.picture, width, height, "rgb24", threads=1)
         return np.ascontiguousarray(np.rot90(converted.to_ndarray(), self.quarter_turns))
+
+    def grey(self, size_hw: tuple[int, int]) -> Pixels:
+        """A small [height, width] picture of brightness, made without converting the frame where that can be."""
+        if not self.picture.format.name.startswith(("yuv4", "yuvj4", "nv12")) or self.picture.format.components[0].bits > 8:
+            return np.asarray(cv2.cvtColor(self.scaled(size_hw), cv2.COLOR_RGB2GRAY))
+        plane = self.picture.planes[0]
+        luma = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
+        height, width = size_hw[::-1] if self.quarter_turns % 2 else size_hw
+        # Sampling to twice the size and halving that averages 16 pixels for each, however large the frame.
+        small = cv2.resize(cv2.resize(luma, (2 * width, 2 * height)), (width, height), interpolation=cv2.INTER_AREA)
+        return np.ascontiguousarray(np.rot90(small, self.quarter_turns))
