@@ -9,12 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from passerby.errors import PasserbyError
+from passerby.identity.rules import RULE_NAMES, Rule
 from passerby.records import NoGait
 
 log = logging.getLogger("passerby.train")
 
 ENCODERS = ("stride", "gaitgraph", "gaitdlf", "partwise")
-SHIPPED_DATA = "simulator:8000"
+SHIPPED_DATA = "simulator:4000"
 
 
 def _number(kind: Callable[[str], float], low: float, high: float = math.inf) -> Callable[[str], float]:
@@ -75,6 +76,22 @@ def _embed(args: argparse.Namespace) -> None:
     print(f"{len(embedded.reasons) - refused.total()} of {len(embedded.reasons)} walks have gait{_refusals(refused)}")
 
 
+def _evaluate(args: argparse.Namespace) -> None:
+    from passerby_models.evaluation import report
+    from passerby_models.evaluation.protocol import Protocol
+    from passerby_models.gait.datasets.walk_file import read_walk_file
+
+    file = read_walk_file(args.walks, args.fps)
+    protocol = Protocol.of(file, args.gallery, args.same_camera, args.people)
+    sites = report.calibrated_sites(file, protocol, args.encoder or [["shipped"]])
+    rules = [Rule(name, args.gait_weight, args.gait_threshold) for name in args.rules]
+    print("\n".join(report.table(sites, protocol, rules)))
+    if args.plots:
+        from passerby_models.evaluation.plots import draw
+
+        print(*draw(sites, protocol, rules, args.plots), sep="\n")
+
+
 def _optigait(args: argparse.Namespace) -> None:
     from passerby_models.gait.datasets.walk_file import read_walk_file
     from passerby_models.gait.optigait_report import report
@@ -84,7 +101,7 @@ def _optigait(args: argparse.Namespace) -> None:
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    """Add `train`, `embed` and `optigait`."""
+    """Add `train`, `evaluate`, `embed` and `optigait`."""
     rate, seed = _number(float, 0.1), _number(int, 0, 2**31)
 
     train = commands.add_parser("train", help="train a gait encoder; the same command again resumes it")
@@ -105,6 +122,20 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
     add("--device", choices=("auto", "cpu", "cuda"), default="auto")
     add("--seed", type=seed, default=0)
     train.set_defaults(run=_train)
+
+    evaluate = commands.add_parser("evaluate", help="rank labelled walks by each gait encoder and fusion rule")
+    add = evaluate.add_argument
+    add("walks", type=Path, metavar="WALKS.npz", help="as for embed, with `subject`, `condition` and `appearance`")
+    add("--fps", type=rate, default=25.0, help="frames a second (default: 25)")
+    add("--encoder", nargs="+", action="append", help="as for embed; several are joined; repeat the flag to compare")
+    add("--rules", nargs="+", choices=RULE_NAMES, default=RULE_NAMES, metavar="RULE", help="%(choices)s (default: all)")
+    add("--gait-weight", type=float, metavar="SHARE", help="for GAF-Net's rules, from 0 to 1")
+    add("--gait-threshold", type=float, metavar="COSINE", help="for the threshold rules")
+    add("--gallery", type=int, default=1, metavar="CONDITION", help="the other conditions are probes (default: 1)")
+    add("--same-camera", type=int, nargs="*", default=[1, 3], metavar="CONDITION", help="(default: 1 3, as in KTH)")
+    add("--people", type=int, nargs=2, metavar=("FIRST", "LAST"), help="probe with these only; the gallery stays whole")
+    add("--plots", type=Path, metavar="DIR", help="draw cmc.png and gait_weight.png there")
+    evaluate.set_defaults(run=_evaluate)
 
     embed = commands.add_parser("embed", help="write the gait vector of each walk in a file, or NaN where it has none")
     add = embed.add_argument

@@ -19,13 +19,13 @@ RUN_MODEL = "gait.onnx"  # in the folder of a training run
 
 
 @dataclass(frozen=True, eq=False)
-class Embedded:
+class Encoded:
     vectors: Floats  # [N, G], NaN where a walk has no gait
     qualities: Floats  # [N], 0 there
     reasons: list[NoGait | None]
 
 
-def embed(walks: Sequence[Walk], encoder: str | Path = "shipped") -> Embedded:
+def embed(walks: Sequence[Walk], encoder: str | Path = "shipped") -> Encoded:
     """`encoder` is `shipped`, `statistics`, `bones`, a training run's folder, an .onnx file, or an .npz file of
     the tensors of a GaitGraph checkpoint."""
     session = _session(_graph(encoder), encoder)
@@ -40,7 +40,7 @@ def embed(walks: Sequence[Walk], encoder: str | Path = "shipped") -> Embedded:
     for row, gait in enumerate(gaits):
         if not isinstance(gait, NoGait):
             vectors[row], qualities[row] = gait.vector, gait.quality
-    return Embedded(vectors, qualities, [gait if isinstance(gait, NoGait) else None for gait in gaits])
+    return Encoded(vectors, qualities, [gait if isinstance(gait, NoGait) else None for gait in gaits])
 
 
 def _graph(encoder: str | Path) -> bytes:

@@ -10,7 +10,7 @@ from passerby.records import Floats, Ints
 from passerby_models.gait.examples import group_means
 
 LIMIT = 4.0  # standard deviations; one wild statistic must not own the vector
-DIMENSIONS = 64
+DIMENSIONS = 128
 RELIABILITY_POWER = 0.25  # chosen on KTH people 1-12; theory gives 0.5 where training and use share a distribution
 MIN_SPREAD = 1e-4  # an output that varies less is constant but for rounding
 

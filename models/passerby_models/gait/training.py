@@ -51,7 +51,7 @@ def fit(
         if name == "stride":
             network: nn.Module = StrideStatistics()
             values = outputs(network, examples)
-            matrix = discriminant(values, examples.people, StrideStatistics.doubts(values.shape[1]).numpy())
+            matrix = discriminant(values, examples.people, StrideStatistics.doubts().numpy())
         else:
             torch.manual_seed(schedule.seed)
             network = NETWORKS[name]()

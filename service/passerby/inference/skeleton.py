@@ -133,9 +133,9 @@ def _trend(times_s: Floats, values: Floats) -> Floats:
 
 def _quality(times_s: Floats, joints: Floats, size_px: float, jitter: float, stride: Stride) -> float:
     """Near 1 for a long, large, steady walk seen from the side; each shortfall scales it down."""
-    length = min(1.0, times_s[-1] / FULL_WALK_S) ** 0.5
+    length = min(1.0, times_s[-1] / FULL_WALK_S) ** 0.25
     size = min(1.0, size_px / FULL_SIZE_PX)
     confidence = min(1.0, joints[:, BODY, 2].mean() / 0.85)  # clean side views have 0.88
     steadiness = min(1.0, 1.25 - jitter / MAX_JITTER)
-    side_view = np.clip(stride.reach / 0.2, 0.4, 1.0)  # side views have a reach over 0.2
+    side_view = np.clip(stride.reach / 0.4, 0.4, 1.0)  # side views reach over 0.4, diagonal ones about 0.3
     return float(length * size * confidence * steadiness * side_view)

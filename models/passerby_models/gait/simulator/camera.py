@@ -8,7 +8,7 @@ from passerby.records import Floats
 
 SIDE_VIEW_SHARE = 0.45  # gait shows best from the side, so most of the training goes there
 SIZES_PX = (55.0, 220.0)  # a walker's stature in the picture
-RATES_HZ = (10.0, 12.5, 15.0, 25.0, 30.0)
+RATES_HZ = (6.25, 8.33, 10.0, 12.5, 15.0, 25.0, 30.0)
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def random_view(rng: np.random.Generator) -> View:
     return View(
         heading=heading if rng.random() < 0.5 else np.pi - heading,
         pitch=abs(rng.normal(0, 0.15)) if from_side else rng.uniform(0, 0.55),
-        roll=rng.normal(0, 0.015),
+        roll=rng.normal(0, 0.03),  # also stands for the lean of uprights near the edge of a wide lens
         distance_m=rng.uniform(6, 22),
         size_px=SIZES_PX[0] * (SIZES_PX[1] / SIZES_PX[0]) ** (rng.random() ** 1.5),
         rate_hz=rng.choice(RATES_HZ),

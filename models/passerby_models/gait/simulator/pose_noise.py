@@ -32,6 +32,7 @@ _PAIR_OF_JOINT = (np.arange(COCO_JOINTS) + 1) // 2
 JITTER = np.array([[5, 4], [5, 4], [5, 4], [9, 6], [19, 11], [25, 22], [7, 5], [13, 7], [16, 9]])[_PAIR_OF_JOINT] / 1e3
 # How far clothes move a joint, the same on both sides: forwards, up and outwards.
 CLOTHES = np.array([[2, 2, 0], [2, 2, 1], [4, 2, 2], [6, 4, 6], [7, 6, 6], [6, 7, 5], [8, 6, 5], [5, 5, 3], [4, 3, 2]])
+LEG_BIAS = 0.01  # models are not mirror-symmetric: they draw both legs further ahead in one direction of travel
 NOISE_MEMORY_S = 0.08  # errors outlast a frame
 DOUBT_MEMORY_S = 0.15
 
@@ -71,6 +72,7 @@ def estimate(joints_px: Floats, view: View, look: Look, rng: np.random.Generator
     noise[:, HEAD] = 0.4 * noise[:, HEAD] + noise[:, :1]
     bias = rng.normal(0, 0.15, size=(COCO_JOINTS, 2))  # light and background pull a joint one way for a whole walk
     joints += view.size_px * blur * JITTER * (noise + bias)
+    joints[:, [*KNEES, *ANKLES], 0] += view.size_px * rng.normal(0, LEG_BIAS)
     _draw_to_average(joints, view, blur, rng)
     estimated = np.dstack([joints, confidence])
 

@@ -1,0 +1,1 @@
+"""Rank labelled walks by each gait encoder and fusion rule."""
