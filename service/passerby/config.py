@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import quote, urlsplit, urlunsplit
+from urllib.parse import quote
 
 import platformdirs
 import yaml
@@ -68,6 +68,8 @@ class Camera(Strict):
     def _password_has_a_user(self) -> Self:
         if self.password and not self.username:
             raise ValueError("a password needs a username")
+        if re.search(r"[\x00-\x1f]", self.source.get_secret_value()):
+            raise ValueError("the source holds a control character")
         return self
 
     def revealed(self) -> dict[str, Any]:
@@ -79,15 +81,21 @@ class Camera(Strict):
         return redact(self.source.get_secret_value())
 
     @property
+    def host(self) -> str:
+        return self.shown_source.partition("://")[2].partition("/")[0]
+
+    @property
     def address(self) -> str:
         """The source with its credentials: for the decoder, and for nothing that is shown."""
         source = self.source.get_secret_value()
-        if not self.username or "://" not in source:
-            return source
-        parts = urlsplit(source)
-        password = quote(self.password.get_secret_value(), safe="") if self.password else ""
-        host = parts.netloc.rpartition("@")[2]
-        return urlunsplit(parts._replace(netloc=f"{quote(self.username, safe='')}:{password}@{host}"))
+        scheme, separator, rest = source.partition("://")
+        typed, at, place = rest.rpartition("@")
+        if separator and self.username:
+            password = self.password.get_secret_value() if self.password else ""
+            return f"{scheme}://{quote(self.username, safe='')}:{quote(password, safe='')}@{place}"
+        if at and "/" not in typed.partition(":")[0] and not re.match(r"[^:]*:\d+/", typed):
+            return f"{scheme}://{quote(typed, safe=':%')}@{place}"  # people type @, / and # in passwords as they are
+        return source
 
 
 class Settings(Strict):
@@ -110,6 +118,7 @@ class Settings(Strict):
         0.01, gt=0, le=0.2, description="how often a stranger may match anyone; more gives fewer unknowns"
     )
     retention_hours: float = Field(72, gt=0, le=24 * 366, description="how long sightings are kept")
+    legal_basis: Label = Field("not stated", description="recorded for each enrolment that gives none of its own")
     audit_days: float = Field(366, ge=183, le=36600, description="how long the audit log is kept")
     disk_budget_gb: float = Field(50, gt=0, le=1e6, description="past this, the oldest sightings expire early")
     visit_gap_s: float = Field(120, ge=1, le=86400, description="someone unseen for this long starts a new visit")

@@ -19,3 +19,19 @@ class TooLargeError(PasserbyError):
 
 class UnavailableError(PasserbyError):
     """A file could not be had from any of its sources."""
+
+
+class StorageError(PasserbyError):
+    """The data folder cannot be read or written, as when the disk is full."""
+
+
+class SeveralPeopleError(PasserbyError):
+    """An upload shows more than one person, and the caller must choose."""
+
+    def __init__(self, message: str, choices: list[dict[str, object]]) -> None:
+        super().__init__(message)
+        self.choices = choices
+
+
+class BusyError(PasserbyError):
+    """The same request may succeed later."""

@@ -1,6 +1,6 @@
 """The frozen types that pass between the steps of the way through. Times are UTC epoch seconds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -64,6 +64,10 @@ class Signature:
     clean_crops: int  # how many of those were clean; with none, `appearance` is only a hint
     gait: Gait | NoGait
     encoders: str  # their id: vectors of different models never meet
+
+    def without_views(self) -> "Signature":
+        """Only calibration reads them, and they are most of its size."""
+        return replace(self, views=np.zeros((0, len(self.appearance)), np.float32))
 
     @property
     def gait_state(self) -> str:

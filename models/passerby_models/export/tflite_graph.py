@@ -48,7 +48,7 @@ class TfliteGraph(nn.Module):
                 if operator is None:
                     known[number] = self._constant(number)
                 else:
-                    known[number] = self._apply(operator, [value(int(i)) for i in operator.InputsAsNumpy()])
+                    known[number] = self._compute(operator, [value(int(i)) for i in operator.InputsAsNumpy()])
             return known[number]
 
         return [value(number) for number in wanted]
@@ -76,7 +76,7 @@ class TfliteGraph(nn.Module):
         data = self._file.Buffers(tensor.Buffer()).DataAsNumpy().view(TYPES[tensor.Type()])
         return torch.from_numpy(data.astype(np.float32).reshape(self._shape(number)))
 
-    def _apply(self, operator: Any, inputs: list[Tensor]) -> Tensor:
+    def _compute(self, operator: Any, inputs: list[Tensor]) -> Tensor:
         match self._name(operator):
             case "DEQUANTIZE":
                 return inputs[0]
@@ -87,7 +87,9 @@ class TfliteGraph(nn.Module):
                 options, kernel = _options(operator, tflite.DepthwiseConv2DOptions), inputs[1].permute(3, 0, 1, 2)
                 return self._convolve(operator, options, inputs[0], kernel, inputs[2], len(kernel))
             case "ADD":
-                return ACTIVATIONS[_options(operator, tflite.AddOptions).FusedActivationFunction()](sum(inputs))
+                return ACTIVATIONS[_options(operator, tflite.AddOptions).FusedActivationFunction()](
+                    inputs[0] + inputs[1]
+                )
             case "PAD":
                 _, rows, columns, channels = inputs[1].int().tolist()
                 return functional.pad(inputs[0], [*columns, *rows, *channels])
@@ -103,7 +105,7 @@ class TfliteGraph(nn.Module):
         # The padding is that of the published input size, so that other sizes see the same geometry.
         before, after = self._shape(operator.Inputs(0))[1], self._shape(operator.Outputs(0))[1]
         total = max((after - 1) * options.StrideH() + self._shape(operator.Inputs(1))[1] - before, 0)
-        if total % 2:
-            maps, total = functional.pad(maps, [total // 2, total // 2 + 1] * 2), 0
+        if total % 2:  # the spare trailing row is read only by a side of odd length, which else could shrink to nothing
+            maps, total = functional.pad(maps, [total // 2, total // 2 + options.StrideH()] * 2), 0
         maps = functional.conv2d(maps, kernel, bias, options.StrideH(), total // 2, groups=groups)
         return ACTIVATIONS[options.FusedActivationFunction()](maps)

@@ -16,11 +16,13 @@ from passerby.identity.odds import Tail
 from passerby.identity.space_time import pairs_seen_together
 from passerby.records import Encoders, Flags, Floats, Gait, Ints, Signature, Tracklet
 
+KEPT_PAIRS = 1000
 MAX_SIZE = 512  # wider vectors are reduced by PCA
 MIN_CROPS = 3  # a tracklet with fewer clean crops teaches nothing
 RIDGE = 1.0  # added to the within-person covariance, in units of its mean variance
 RIDGE_VIEWS = 300  # with fewer views than this, the ridge grows
 RAW_SPREAD = 0.24  # of impostor distances, over their mean: 0.2 to 0.3 for every encoder that was measured
+GAIT_SPREAD = 0.35  # of impostor gait cosines, on the wide side
 CENTRED_SPREAD = 0.2  # of impostor cosines once centred; the widest that was measured
 
 
@@ -36,6 +38,8 @@ class Calibration:
     tail: Tail
     upload_tail: Tail
     people: int = 0  # known to be different from someone
+    strangers: tuple[Embedded, Embedded] | None = None  # pairs of them, row by row: other rules' tails come from these
+    gait_tail: Tail | None = None
 
     @classmethod
     def prior(cls, encoders: Encoders, number: int = 0) -> "Calibration":
@@ -81,8 +85,8 @@ def calibrate(encoders: Encoders, number: int, sample: Sequence[tuple[Tracklet, 
     """Fit on tracklets, each with the person it is now linked to. Links only stop anyone from counting twice."""
     sample = [(tracklet, person) for tracklet, person in sample if tracklet.signature.clean_crops >= MIN_CROPS]
     tracklets = [tracklet for tracklet, _ in sample]
-    signatures, cameras = [t.signature for t in tracklets], [t.camera for t in tracklets]
-    persons, pairs = np.array([person for _, person in sample]), pairs_seen_together(tracklets)
+    signatures, cameras = [t.signature for t in tracklets], [t.scene for t in tracklets]
+    persons, pairs = np.array([person for _, person in sample], int), pairs_seen_together(tracklets)
     # One person in ten pieces looks like ten people, so only those seen with someone else are counted.
     distinct = np.isin(persons, persons[pairs.ravel()])
     fitted = replace(Calibration.prior(encoders, number), people=len(set(persons[distinct])))
@@ -104,7 +108,9 @@ def calibrate(encoders: Encoders, number: int, sample: Sequence[tuple[Tracklet, 
 
     seen, uploaded = fitted.embed(signatures, cameras), fitted.embed(signatures, [None] * len(cameras))
     tail, upload_tail = (fitted.tail.updated(impostors(side, side)) for side in (seen, uploaded))
-    return replace(fitted, tail=tail, upload_tail=upload_tail)
+    kept = pairs[:: -(-len(pairs) // KEPT_PAIRS)]
+    strangers = (seen[kept[:, 0]], seen[kept[:, 1]]) if fitted.people >= MIN_PEOPLE else None
+    return replace(fitted, tail=tail, upload_tail=upload_tail, strangers=strangers)
 
 
 def evidence(signature: Signature) -> float:
@@ -140,5 +146,12 @@ def _with_gait(
 ) -> Calibration:
     (gait, quality), looks = fitted.raw_gait(signatures), fitted.embed(signatures, cameras).appearance
     rows = np.flatnonzero(quality)
-    walks = Walks(gait[rows], quality[rows], looks[rows], [cameras[row] for row in rows], persons[rows], distinct[rows])
-    return replace(fitted, gait=fitted.gait.fitted(walks))
+    walks = Walks(
+        gait[rows], quality[rows], looks[rows], [cameras[row] for row in rows.tolist()], persons[rows], distinct[rows]
+    )
+    calibrated = fitted.gait.fitted(walks)
+    if not calibrated.fusion.gait_weight:
+        return fitted
+    latest, persons = calibrated.embed(walks.gait, walks.cameras)[-KEPT_PAIRS:], walks.persons[-KEPT_PAIRS:]
+    impostors = (latest @ latest.T)[persons[:, None] < persons]
+    return replace(fitted, gait=calibrated, gait_tail=Tail.expected(0, GAIT_SPREAD).updated(impostors))

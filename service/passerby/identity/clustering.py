@@ -8,15 +8,15 @@ from passerby.identity.calibration import Calibration
 from passerby.records import Floats, Ints
 
 SCRAP = 0.45  # evidence below this, two clean crops or fewer, can join a person and cannot shape one
-CONTINUITY_WORTH = 0.5  # the share of the log odds from place and time that is believed
+CONTINUITY_WORTH = 0.8  # the share of the log odds from place and time that is believed
 MAX_CONTINUITY = 6.0
 SCRAP_RATE = 0.04  # a scrap is seldom someone new, so it may join at a score that this share of impostors reach
 SCRAP_LEAD = 1.0  # in log odds over the next best person
-FADE = 0.5
-SIZE = 1.0
+WELL_KNOWN = 3.0  # evidence; pooling raises impostors' scores too, so up to here the bar rises with it
 MAX_RATE = 0.02
-FALSE_LINKS_ON_A_SMALL_SITE = 1.0
+FALSE_LINKS_ON_A_SMALL_SITE = 1.0  # expected among all pairs; most such pairs are ruled out by being seen together
 FALSE_LINKS_A_PERSON = 0.002
+SIZE = 1
 
 
 def link_rate(people: int) -> float:
@@ -47,13 +47,9 @@ def cluster(nodes: Nodes, calibration: Calibration, people: int) -> Ints:
 
     def odds(rows: Ints | slice) -> Floats:
         """How much rarer than chance each pair is. Continuity counts for less as looks become better known."""
-        lesser = np.minimum(evidence[rows, None], evidence)
-        worth = CONTINUITY_WORTH / np.maximum(lesser, SCRAP) ** FADE
-        return (
-            tail.surprise(probes[rows] @ stored.T)
-            + worth * np.minimum(continuity[rows], MAX_CONTINUITY)
-            - SIZE * np.log(np.clip(lesser, SCRAP, 3))
-        )
+        lesser = np.maximum(np.minimum(evidence[rows, None], evidence), SCRAP)
+        looks = tail.surprise(probes[rows] @ stored.T) - SIZE * np.log(np.minimum(lesser, WELL_KNOWN))
+        return looks + CONTINUITY_WORTH / np.sqrt(lesser) * np.minimum(continuity[rows], MAX_CONTINUITY)
 
     def join(keep: int, drop: int) -> None:
         labels[labels == drop] = keep

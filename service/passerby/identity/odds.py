@@ -37,7 +37,7 @@ class Tail:
         stretched = _stretch(impostors)
         knee = float(np.quantile(stretched, 1 - KNEE))
         excess = stretched[stretched >= knee] - knee
-        # The mean, since the excesses of a few dozen pairs are noisy and their spread is not.
+        # A few dozen excesses are noisy, so they share the say with what the scores' spread predicts.
         decay = (float(excess.mean()) + NORMAL_DECAY * float(stretched.std())) / 2
         trust = len(impostors) / (len(impostors) + PRIOR_PAIRS)
         return Tail(self.knee + trust * (knee - self.knee), self.decay + trust * (decay - self.decay))

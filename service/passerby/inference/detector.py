@@ -39,7 +39,8 @@ class Detector:
         likely = scores >= self.model.faint_score
         boxes, scores = boxes[likely].clip(0, [width, height, width, height]), scores[likely]
         sides = boxes[:, 2:] - boxes[:, :2]
-        kept = np.array(cv2.dnn.NMSBoxes(np.hstack([boxes[:, :2], sides]), scores, 0, self.model.max_overlap), int)
+        boxes_xywh = np.hstack([boxes[:, :2], sides]).tolist()
+        kept = np.array(cv2.dnn.NMSBoxes(boxes_xywh, scores.tolist(), 0, self.model.max_overlap), np.int64)
         kept = kept[sides[kept].min(1) >= MIN_SIDE_PX][:MAX_PEOPLE]
         return Detections(boxes[kept], scores[kept] / self.model.sure_score)
 

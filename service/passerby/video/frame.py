@@ -47,10 +47,13 @@ class Frame:
 
     def grey(self, size_hw: tuple[int, int]) -> Pixels:
         """A small [height, width] picture of brightness, made without converting the frame where that can be."""
-        if not self.picture.format.name.startswith(("yuv4", "yuvj4", "nv12")) or self.picture.format.components[0].bits > 8:
+        if (
+            not self.picture.format.name.startswith(("yuv4", "yuvj4", "nv12"))
+            or self.picture.format.components[0].bits > 8
+        ):
             return np.asarray(cv2.cvtColor(self.scaled(size_hw), cv2.COLOR_RGB2GRAY))
         plane = self.picture.planes[0]
-        luma = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
+        luma = np.asarray(plane).reshape(-1, plane.line_size)[: plane.height, : plane.width]
         height, width = size_hw[::-1] if self.quarter_turns % 2 else size_hw
         # Sampling to twice the size and halving that averages 16 pixels for each, however large the frame.
         small = cv2.resize(cv2.resize(luma, (2 * width, 2 * height)), (width, height), interpolation=cv2.INTER_AREA)

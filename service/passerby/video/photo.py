@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from passerby.errors import PasserbyError, TooLargeError
 from passerby.records import Pixels
@@ -27,7 +27,7 @@ def read_photo(file: BinaryIO) -> tuple[Pixels, float] | None:
             longest_px = max(image.size)
             image.draft("RGB", (image.width * KEPT_SIDE_PX // longest_px, image.height * KEPT_SIDE_PX // longest_px))
             upright = _to_rgb(ImageOps.exif_transpose(image))
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         return None
     except Image.DecompressionBombError:
         raise TooLargeError(f"the picture has more than {MAX_PIXELS // 1_000_000} million pixels") from None

@@ -22,6 +22,7 @@ class Recording:
         self.path, self.start_s, self.name = path, start_s, name or str(path)
         self._rotation = rotation
         self.frame_times_s: list[float] = []  # of every frame read so far
+        self.size_hw = (0, 0)  # of the last frame read
         self.fault: str | None = None  # set at the end, if part of the file could not be read
         with self._open() as (container, stream):
             self.rate_hz = float(stream.average_rate or stream.guessed_rate or ASSUMED_RATE_HZ)
@@ -58,7 +59,9 @@ class Recording:
                     times_s.append(stamp_s + offset_s)
                     turns = quarter_turns(picture, self._rotation) if turns is None else turns
                     if not picture.is_corrupt:
-                        yield Frame(times_s[-1], picture, turns)
+                        frame = Frame(times_s[-1], picture, turns)
+                        self.size_hw = frame.size_hw
+                        yield frame
         if self.duration_s - max(read_to_s, self.seconds_read) > MISSING_END_S:
             self.fault = f"{self.name}: cut short: it holds {self.seconds_read:.1f} s of {self.duration_s:.1f} s"
 

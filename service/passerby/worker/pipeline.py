@@ -5,7 +5,6 @@ from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 
-from passerby.config import Settings
 from passerby.inference.networks import Networks
 from passerby.video.frame import Frame
 from passerby.worker.follower import Follower, Update
@@ -37,10 +36,12 @@ class Load:
 
 
 class Pipeline:
-    def __init__(self, camera: str, networks: Networks, settings: Settings, region: Region | None = None) -> None:
+    def __init__(
+        self, camera: str, networks: Networks, gait: bool, rate_hz: float, region: Region | None = None
+    ) -> None:
         self.scout, self.load = Scout(networks.detector, region), Load()
-        self._follower = Follower(camera, networks, settings.gait, self.load.hurried)
-        self._rate_hz = settings.detections_per_s
+        self._follower = Follower(camera, networks, gait, self.load.hurried)
+        self._rate_hz = rate_hz
 
     def recorded(self, frames: Iterable[Frame]) -> Generator[Update, None, None]:
         """Lose nothing."""

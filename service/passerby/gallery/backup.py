@@ -1,0 +1,87 @@
+"""A backup is one SQLite file, which carries the ledger of erasures inside it."""
+
+import os
+import sqlite3
+import tempfile
+from contextlib import closing, suppress
+from pathlib import Path
+
+from sqlalchemy import Connection, insert, inspect, select
+
+from passerby.errors import ConflictError, PasserbyError, StorageError
+from passerby.gallery.database import FILE, Database, claim, fact, set_fact
+from passerby.gallery.ledger import Ledger, purge
+from passerby.gallery.schema import NEXT_PERSON_ID, audit, facts, keys
+
+ERASED = "erased"
+
+
+def _copy(source: Path, folder: Path) -> None:
+    """One consistent snapshot, however the source changes meanwhile."""
+    (folder / FILE).touch(0o600)
+    try:
+        with closing(sqlite3.connect(source)) as db, closing(sqlite3.connect(folder / FILE)) as copy:
+            db.backup(copy)
+            copy.execute(f"SELECT 1 FROM {facts.name}")
+            if copy.execute("PRAGMA quick_check").fetchone() != ("ok",):
+                raise StorageError(f"{source} is damaged")
+    except sqlite3.DatabaseError as error:
+        raise StorageError(f"{source} cannot be copied as a gallery: {error}") from None
+
+
+def _publish(draft: Path, target: Path) -> None:
+    with draft.open("rb+") as file:
+        os.fsync(file.fileno())
+    draft.replace(target)
+
+
+def back_up(folder: Path, target: Path) -> None:
+    Database(folder, writer=False).close()
+    if target.exists():
+        raise ConflictError(f"{target} exists already")
+    if not target.parent.is_dir():
+        raise PasserbyError(f"{target.parent} is not a folder")
+    with tempfile.TemporaryDirectory(dir=target.parent) as name:
+        _copy(folder / FILE, scratch := Path(name))
+        ledger = Ledger(folder)  # read last, so that it covers an erasure made during the copy
+        with closing(Database(scratch)) as copy, copy.writing() as db:
+            purge(db, ledger.people, ledger.tracklets)
+            set_fact(db, ERASED, [sorted(ledger.people), sorted(ledger.tracklets)])
+        _publish(scratch / FILE, target)
+
+
+def restore(source: Path, folder: Path) -> None:
+    """Until the last step the gallery is untouched."""
+    if not source.is_file():
+        raise PasserbyError(f"{source}: no such file")
+    lock = claim(folder)
+    try:
+        with tempfile.TemporaryDirectory(dir=folder) as name:
+            _copy(source, scratch := Path(name))
+            ledger = Ledger(folder)
+            with closing(Database(scratch)) as copy, copy.writing() as db:
+                people, tracklets = fact(db, ERASED, [[], []])
+                ledger.record(set(people) - ledger.people, set(tracklets) - ledger.tracklets)
+                purge(db, ledger.people, ledger.tracklets)
+                _carry_forward(folder, db)
+            for suffix in ("-wal", "-shm"):
+                (folder / f"{FILE}{suffix}").unlink(missing_ok=True)
+            _publish(scratch / FILE, folder / FILE)
+    finally:
+        lock.release()
+
+
+def _carry_forward(folder: Path, db: Connection) -> None:
+    """What must not go back in time, if the present gallery can still be read: ids, revocations and the audit log."""
+    with suppress(StorageError), closing(Database(folder, writer=False)) as present, present.reading() as now:
+        if not inspect(now).has_table(facts.name):
+            return
+        set_fact(db, NEXT_PERSON_ID, max(fact(side, NEXT_PERSON_ID, 1) for side in (db, now)))
+        for name, last in now.exec_driver_sql("SELECT name, seq FROM sqlite_sequence").all():
+            if not db.exec_driver_sql(
+                "UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", (last, name)
+            ).rowcount:
+                db.exec_driver_sql("INSERT INTO sqlite_sequence VALUES (?, ?)", (name, last))
+        for table, query in ((keys, select(keys).where(keys.c.revoked_s.is_not(None))), (audit, select(audit))):
+            for rows in now.execute(query).mappings().partitions(1000):
+                db.execute(insert(table).prefix_with("OR REPLACE"), list(map(dict, rows)))
