@@ -38,7 +38,7 @@ def to_bytes(array: Floats, kind: str = VECTOR) -> bytes:
 
 
 def _array(data: bytes, kind: str, *shape: int) -> Floats:
-    array: Floats = np.frombuffer(data, kind).astype(np.float64 if kind == TIME else np.float32).reshape(shape or -1)
+    array = np.frombuffer(data, kind).astype(TIME if kind == TIME else PLACE).reshape(shape or -1)
     if not np.isfinite(array).all():
         raise ValueError
     return array

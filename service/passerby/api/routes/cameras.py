@@ -104,8 +104,8 @@ def get_camera(service: TheService, camera_id: Text) -> Camera:
 
 
 @router.patch("/cameras/{camera_id}", openapi_extra=ADMIN)
-def change_camera(service: TheService, key: Caller, camera_id: Text, change: CameraChange) -> Camera:  # type: ignore[valid-type]
-    changes = {name: value for name, value in change if name in change.model_fields_set}  # type: ignore[attr-defined]
+def change_camera(service: TheService, key: Caller, camera_id: Text, change: CameraChange) -> Camera:
+    changes = {name: value for name, value in change if name in change.model_fields_set}
     service.cameras.change(camera_id, changes)
     service.access.note(key, "change_camera", camera=camera_id, fields=sorted(changes))
     return _camera(service, camera_id)
