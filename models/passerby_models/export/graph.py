@@ -12,6 +12,7 @@ import torch
 from numpy.typing import NDArray
 
 from passerby.errors import PasserbyError
+from passerby.inference.sessions import session_options
 
 OPSET = 18
 TOLERANCE = 0.01  # of an output's range; rounding stays far below it, and a wrong layer far above
@@ -37,7 +38,9 @@ def trace(
 
 
 def run(graph: onnx.ModelProto, example: NDArray[np.generic]) -> list[NDArray[np.float32]]:
-    session = onnxruntime.InferenceSession(graph.SerializeToString(), providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(
+        graph.SerializeToString(), session_options(0), providers=["CPUExecutionProvider"]
+    )
     return session.run(None, {graph.graph.input[0].name: example})
 
 

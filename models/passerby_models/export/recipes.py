@@ -9,10 +9,10 @@ import torch
 from torch import nn
 
 from passerby.inference.catalogue import STRANGER_DISTANCE, Model, identify
-from passerby.inference.library import export_name
+from passerby.inference.library import INT8, export_name
 from passerby_models.appearance import osnet, stripes
 from passerby_models.appearance.scale import stranger_distance
-from passerby_models.export import mediapipe, yolo
+from passerby_models.export import int8, mediapipe, yolo
 from passerby_models.export.graph import check, run, trace
 from passerby_models.export.pixels import FromPixels, test_card
 
@@ -40,8 +40,14 @@ RECIPES: dict[str, Callable[[Model, Path], onnx.ModelProto]] = {
 def export(source: Path, folder: Path) -> Path:
     """Export a publisher's file into `folder`, where it appears whole or not at all."""
     model = identify(source)
-    graph = RECIPES[model.architecture](model, source).SerializeToString()
+    graph = RECIPES[model.architecture](model, source)
     folder.mkdir(parents=True, exist_ok=True)
-    draft = folder / f"{model.id}.{os.getpid()}.draft"
-    draft.write_bytes(graph)
-    return draft.replace(folder / export_name(model, graph))
+    if model.has_int8:  # first, since the other file's presence says that the export is done
+        _write(int8.quantise(graph, yolo.photographs(model.size_hw)), folder, model.id + INT8)
+    return _write(graph, folder, model.id)
+
+
+def _write(graph: onnx.ModelProto, folder: Path, stem: str) -> Path:
+    written, draft = graph.SerializeToString(), folder / f"{stem}.{os.getpid()}.draft"
+    draft.write_bytes(written)
+    return draft.replace(folder / export_name(stem, written))

@@ -48,6 +48,11 @@ class Model:
     recipe: int = 1  # raise it when an export's output changes
 
     @property
+    def has_int8(self) -> bool:
+        """The others are mostly depthwise convolutions, which 8 bits make slower."""
+        return self.architecture.startswith("yolo")
+
+    @property
     def id(self) -> str:
         """The source's hash and our recipe, since exported bytes differ from one toolchain to the next."""
         return f"{self.architecture}-{self.file.sha256[:12]}-r{self.recipe}"
@@ -99,6 +104,7 @@ MODELS = (
         faint_score=0.25,
         max_overlap=0.6,
         person_px=44,
+        recipe=2,
     ),
     Model(
         "ssd_mobilenetv2",
@@ -126,6 +132,7 @@ MODELS = (
         UNIT,
         (192, 128),
         padding=1.25,
+        recipe=2,
     ),
     _blazepose("full", "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f"),
     _blazepose("lite", "f17bfbecadb61c3be1baa8b8d851cc6619c870a87167b32848ad20db306b9d61"),

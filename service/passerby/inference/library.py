@@ -13,6 +13,7 @@ from passerby.errors import PasserbyError, UnavailableError
 from passerby.inference.catalogue import MODELS, Model, Role, candidates
 from passerby.inference.download import sha256_of
 
+INT8 = "-int8"
 LARGEST_FILE_BYTES = 200_000_000  # anything larger in a weights folder is none of ours, and is not hashed
 
 
@@ -20,11 +21,12 @@ LARGEST_FILE_BYTES = 200_000_000  # anything larger in a weights folder is none 
 class Export:
     model: Model
     path: Path
+    cpu_path: Path  # its 8-bit copy, if it has one
 
 
-def export_name(model: Model, graph: bytes) -> str:
+def export_name(stem: str, graph: bytes) -> str:
     """The name carries a checksum, since a damaged graph may well load and give wrong answers."""
-    return f"{model.id}.{hashlib.sha256(graph).hexdigest()[:12]}.onnx"
+    return f"{stem}.{hashlib.sha256(graph).hexdigest()[:12]}.onnx"
 
 
 class Library:
@@ -42,12 +44,16 @@ class Library:
         models = [self._pick(fitting, prefer) for fitting in candidates(choice).values()]
         if missing := [model for model in models if not self.export_of(model)]:
             self._export(missing)
-        return {model.role: Export(model, path) for model in models if (path := self.export_of(model))}
+        return {model.role: export for model in models if (export := self.export_of(model))}
 
-    def export_of(self, model: Model) -> Path | None:
+    def export_of(self, model: Model) -> Export | None:
+        path = self._find(model.id)
+        return Export(model, path, self._find(model.id + INT8) or path) if path else None
+
+    def _find(self, stem: str) -> Path | None:
         for folder in filter(None, (self._weights, self.exports)):
-            for path in folder.rglob(f"{model.id}.*.onnx"):
-                if path.name != export_name(model, path.read_bytes()):
+            for path in folder.rglob(f"{stem}.*.onnx"):
+                if path.name != export_name(stem, path.read_bytes()):
                     raise PasserbyError(f"{path} is corrupt: its checksum is wrong; delete or replace it")
                 return path
         return None

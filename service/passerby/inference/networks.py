@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from pathlib import Path
 
 import cv2
 
@@ -19,13 +20,17 @@ CPU_BATCH = 4  # on a CPU, larger batches are no faster a crop, and hold more me
 log = logging.getLogger(__name__)
 
 
+def _graph(export: Export, runtime: Runtime) -> Path:
+    return export.path if runtime.on_gpu else export.cpu_path
+
+
 class Networks:
     def __init__(self, exports: Mapping[Role, Export], runtime: Runtime) -> None:
         cv2.setNumThreads(1)  # cameras already spread over the cores
         detector, pose, appearance = (exports[role] for role in (Role.DETECTOR, Role.POSE, Role.APPEARANCE))
         looks, gaits = runtime.open(appearance.path, CPU_BATCH), runtime.open(GAIT_MODEL, CPU_BATCH)
-        self.detector = Detector(detector.model, runtime.open(detector.path, 1))
-        self.pose = PoseEstimator(pose.model, runtime.open(pose.path, CPU_BATCH))
+        self.detector = Detector(detector.model, runtime.open(_graph(detector, runtime), 1))
+        self.pose = PoseEstimator(pose.model, runtime.open(_graph(pose, runtime), CPU_BATCH))
         self.appearance = AppearanceEncoder(appearance.model, looks)
         self.gait = GaitEncoder(gaits)
         self.names = {role.value: export.model.name for role, export in exports.items()}

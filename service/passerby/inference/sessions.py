@@ -27,6 +27,14 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def session_options(threads: int) -> onnxruntime.SessionOptions:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return options
+
+
 @dataclass(eq=False)
 class _Call:
     rows: Array
@@ -110,12 +118,8 @@ class Runtime:
         self._gpu_slots = threading.Semaphore(GPU_SLOTS)
 
     def open(self, path: Path, cpu_batch: int) -> Network:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = self._threads
-        options.log_severity_level = 3
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         providers = [(CUDA, {"cudnn_conv_algo_search": "HEURISTIC"}), CPU] if self.on_gpu else [CPU]
-        session = onnxruntime.InferenceSession(path, options, providers=providers)
+        session = onnxruntime.InferenceSession(path, session_options(self._threads), providers=providers)
         # ONNX Runtime lists CUDA even where it cannot load it, and then falls back without raising.
         self.on_gpu = CUDA in session.get_providers()
         if self._required and not self.on_gpu:
