@@ -1,0 +1,72 @@
+"""Each reader, on a simulated walk written in that data set's layout."""
+
+import numpy as np
+import pytest
+
+from passerby.errors import PasserbyError
+from passerby.inference.joints import ANKLES, HIPS
+from passerby.records import Gait
+from passerby_models.gait.datasets import public
+from passerby_models.gait.datasets.labelled import pieces, pinned
+from passerby_models.gait.datasets.sources import read_source
+
+
+def rows_of(walk):
+    return [
+        (round(time_s * 25), ",".join(map(str, pose.ravel())))
+        for time_s, pose in zip(walk.times_s, walk.joints, strict=True)
+    ]
+
+
+def test_casia_b_rows_are_put_in_order(tmp_path, walk_of):
+    walk, path = walk_of(0), tmp_path / "poses.csv"
+    lines = [f"./007-nm-01-090/{frame:06}.jpg,{pose}" for frame, pose in reversed(rows_of(walk))]
+    path.write_text("\n".join(["image_name,nose_x", *lines]))
+    [read] = read_source(f"casia-b:{path}", None, 0)
+    assert (read.person, read.recording) == ("007", "007-nm-01-090")
+    np.testing.assert_allclose(read.walk.times_s, walk.times_s)
+    np.testing.assert_allclose(read.walk.joints, walk.joints, rtol=1e-5)
+
+    path.write_text("\n".join(["image_name", lines[0], lines[1].rpartition(",")[0]]))
+    with pytest.raises(PasserbyError, match="line 3: a pose must be 51 numbers"):
+        list(read_source(f"casia-b:{path}", None, 0))
+
+
+@pytest.mark.parametrize(
+    ("kind", "layout"),
+    [("gait3d", "0042/camid0_videoid2/seq0/human_crop_f{}.txt"), ("grew", "0042/4XPn5Z28/{:05}_2d_pose.txt")],
+)
+def test_poses_in_their_own_crops_still_give_gait(tmp_path, walk_of, encoder, kind, layout):
+    walk = walk_of(0)
+    for frame, pose in rows_of(walk):
+        (path := tmp_path / layout.format(frame)).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"64,128,{pose}\n")
+    [read] = read_source(f"{kind}:{tmp_path}", None, 0)
+    assert read.person == "0042"
+    np.testing.assert_allclose(read.walk.joints, pinned(walk.joints), atol=1e-3)
+    assert isinstance(encoder.encode(read.walk), Gait)
+
+
+def test_kgbd_is_projected_and_cut_at_its_turn(tmp_path, walk_of, encoder):
+    xy = pinned(walk_of(0, rate_hz=30).joints)[..., :2] / (100, -100)
+    there = np.zeros((len(xy), public.KINECT_JOINTS, 3))
+    there[:, public.KINECT_ROWS, :2] = xy
+    there[:, public.KINECT_FEET, :2] = xy[:, ANKLES] + (0.1, 0)
+    (tmp_path / "Person003").mkdir()
+    poses = np.concatenate([there, there * (-1, 1, 1)]).reshape(-1, 3)
+    np.savetxt(tmp_path / "Person003/1.txt", poses, "Joint;%f;%f;%f")
+    read = list(read_source(f"kgbd:{tmp_path}", None, 0))
+    assert [(each.person, each.recording) for each in read] == [("Person003", "1")] * 2
+    for each in read:
+        assert (each.walk.joints[:, ANKLES, 1] > each.walk.joints[:, HIPS, 1]).all()
+        assert isinstance(encoder.encode(each.walk), Gait)
+
+
+def test_a_long_walk_is_cut_into_overlapping_pieces(walk_of):
+    spans = [each.walk.times_s[[0, -1]] for each in pieces("p", "r", walk_of(0, duration_s=6))]
+    np.testing.assert_allclose(spans, [[0, 3], [1.5, 4.5], [3, 6]], atol=0.1)
+
+
+def test_the_simulator_follows_its_seed():
+    first, again, other = (next(read_source("simulator:1", None, seed)).walk.joints for seed in (3, 3, 4))
+    assert np.array_equal(first, again) and not np.array_equal(first, other)
