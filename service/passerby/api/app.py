@@ -18,7 +18,10 @@ from passerby.api.routes import access, cameras, enrol, events, health, people, 
 from passerby.hub.service import Service
 
 CONSOLE = Path(__file__).parents[1] / "console"
-POLICY = "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
+POLICY = (
+    "default-src 'self'; img-src 'self' data: blob:; media-src blob:; "
+    "frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
+)
 HEADERS = [
     (b"content-security-policy", POLICY.encode()),
     (b"cache-control", b"no-store"),  # no biometric data stays in a browser's or a proxy's cache

@@ -5,12 +5,12 @@ import uuid
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, func, insert, select
+from sqlalchemy import Connection, case, exists, func, insert, select
 
-from passerby.gallery.schema import cameras, events, people
+from passerby.gallery.schema import cameras, events, people, tracklets, verdicts
 from passerby.gallery.sightings import Sighting
 
 
@@ -25,6 +25,15 @@ class EventType(StrEnum):
 
 
 DECISIONS = {EventType.MATCHED: "match", EventType.POSSIBLE: "ambiguous"}
+
+
+_REJECTED = exists().where(
+    verdicts.c.tracklet_id == events.c.tracklet_id, verdicts.c.person_id == events.c.person_id, ~verdicts.c.accepted
+)
+_CONFIRMED = exists().where(
+    tracklets.c.id == events.c.tracklet_id, tracklets.c.matched_id == events.c.person_id, tracklets.c.confirmed
+)
+_VERDICT = case((_REJECTED, "rejected"), (_CONFIRMED, "confirmed")).label("verdict")
 
 
 class Event(BaseModel):
@@ -44,6 +53,7 @@ class Event(BaseModel):
     score: float | None
     decision: str | None
     detail: str | None
+    verdict: Literal["confirmed", "rejected"] | None = Field(description="What an operator has said of it since.")
 
 
 def of_sighting(type: EventType, sighting: Sighting, person_id: int, **more: Any) -> dict[str, Any]:
@@ -65,7 +75,7 @@ def latest_cursor(db: Connection) -> int:
 
 def read(db: Connection, cursor: int, limit: int, types: Sequence[str] = (), backwards: bool = False) -> list[Event]:
     query = (
-        select(events, people.c.name, people.c.external_id, cameras.c.settings)
+        select(events, people.c.name, people.c.external_id, cameras.c.settings, _VERDICT)
         .outerjoin(people, people.c.id == events.c.person_id)
         .outerjoin(cameras, cameras.c.id == events.c.camera)
         .where(events.c.id < cursor if backwards else events.c.id > cursor)

@@ -30,7 +30,7 @@ PRAGMAS = (
     "temp_store = MEMORY",  # nothing biometric goes to the system's temporary folder
     "journal_size_limit = 8000000",
 )
-FAULTS_OF_STORAGE = ("FULL", "IOERR", "CORRUPT", "NOTADB", "READONLY", "CANTOPEN", "BUSY")
+DAMAGE, OBSTACLES = ("CORRUPT", "NOTADB"), ("FULL", "IOERR", "READONLY", "CANTOPEN", "BUSY")
 
 
 def migrations() -> alembic.config.Config:
@@ -91,9 +91,11 @@ class Database:
                 db.exec_driver_sql(begin)
                 yield db
         except DBAPIError as error:
-            if not any(fault in getattr(error.orig, "sqlite_errorname", "") for fault in FAULTS_OF_STORAGE):
+            fault = getattr(error.orig, "sqlite_errorname", "").removeprefix("SQLITE_")
+            if not fault.startswith(DAMAGE + OBSTACLES):
                 raise
-            raise StorageError(f"the gallery cannot be used: {error.orig}") from None
+            advice = "; restore a backup" if fault.startswith(DAMAGE) else ""
+            raise StorageError(f"the gallery cannot be used: {error.orig}{advice}") from None
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:

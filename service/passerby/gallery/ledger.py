@@ -19,7 +19,7 @@ class Ledger:
         self.people: set[int] = set()
         self.tracklets: set[str] = set()
         if self._path and self._path.exists():
-            self.read(self._path.read_text())
+            self.read(self._path.read_text(errors="replace"))
 
     def read(self, text: str) -> None:
         """An entry ends with a semicolon, so one that a crash cut short is not taken for a shorter id."""

@@ -66,6 +66,10 @@ class Imports:
                 return job
         raise NotFoundError("no recording has that id")
 
+    def latest(self, count: int) -> list[Row[Any]]:
+        with self._hub.database.reading() as db:
+            return list(db.execute(select(imports).order_by(imports.c.created_s.desc()).limit(count)))
+
     def _waiting(self) -> list[Row[Any]]:
         with self._hub.database.reading() as db:
             return list(

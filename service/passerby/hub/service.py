@@ -38,13 +38,14 @@ class Service:
         self.stopped = threading.Event()
         self.access = Access(database, settings.api_key)
         self.hub = Hub(database, networks.encoders, settings)
-        self.bus = _bus(settings)
+        self.bus = _bus(settings, networks)
         self.intake = Intake(self.hub, self.bus)
         self.cameras = Cameras(self.hub, self.bus)
         self.uploads = Uploads(networks, settings, settings.data / "uploads")
         self.imports = Imports(self.hub, networks, self.cameras, settings.data / "imports")
         self.webhooks = Webhooks(database, self.stopped)
-        self._unerased: set[str] | None = None  # tracklets that the bus has still to drop
+        # What the bus has still to drop. A crash or a restore may have come before it did.
+        self._unerased: set[str] | None = set(self.hub.ledger.tracklets) or None
         self._threads: list[threading.Thread] = []
 
     def start(self) -> None:
@@ -129,9 +130,9 @@ class Service:
             pass
 
 
-def _bus(settings: Settings) -> HubSide:
+def _bus(settings: Settings, networks: Networks) -> HubSide:
     if not settings.redis:
         return LocalBus()
     from passerby.bus.redis_hub import RedisHubBus  # one machine never loads the client
 
-    return RedisHubBus(settings.redis)
+    return RedisHubBus(settings.redis, networks.names)

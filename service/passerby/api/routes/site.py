@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from fastapi import Form, UploadFile
 from pydantic import BaseModel, Field, model_validator
 
-from passerby.api.fields import Text, Time, utc
+from passerby.api.fields import Limit, Page, Text, Time, utc
 from passerby.api.guard import ADMIN, VIEWER, Caller, TheService, guarded_router, needs
 from passerby.config import CAMERA_ID, Strict
 from passerby.errors import PasserbyError
@@ -102,6 +102,12 @@ def import_recording(
     id = service.imports.add(form.file.file, form.camera, form.start.timestamp())
     service.access.note(key, "import", recording_id=id, camera=form.camera)
     return get_recording(service, id)
+
+
+@router.get("/recordings", openapi_extra=VIEWER)
+def list_recordings(service: TheService, limit: Limit = 100) -> Page[Recording]:
+    """The latest."""
+    return Page(items=[Recording(**job._mapping, start=utc(job.start_s)) for job in service.imports.latest(limit)])
 
 
 @router.get("/recordings/{recording_id}", openapi_extra=VIEWER)

@@ -16,6 +16,7 @@ NOBODY = -1
 MAX_BRIDGE_S = 3.0  # someone who is lost for no longer, away from the picture's edge, was hidden and did not leave
 EDGE = 0.15  # of a person's height
 HIDDEN_IOU = 0.5  # a box that overlaps a nearer one this much shows that other person
+CONFUSED_IOU = 0.55  # and with this much, the nearer box may as well show either, so neither is given
 SLACK_S = 1e-6
 
 
@@ -71,7 +72,9 @@ def _hidden(rows: Rows) -> np.ndarray:
     while len(a := np.flatnonzero(rows.frames[apart:] == rows.frames[:-apart])):
         b = a + apart
         shared = (np.minimum(boxes[a, 2:], boxes[b, 2:]) - np.maximum(boxes[a, :2], boxes[b, :2])).clip(0).prod(1)
-        hidden[np.where(boxes[a, 3] < boxes[b, 3], a, b)[shared > HIDDEN_IOU * (areas[a] + areas[b] - shared)]] = True
+        overlap = shared / (areas[a] + areas[b] - shared)
+        hidden[np.where(boxes[a, 3] < boxes[b, 3], a, b)[overlap > HIDDEN_IOU]] = True
+        hidden[a[overlap > CONFUSED_IOU]] = hidden[b[overlap > CONFUSED_IOU]] = True
         apart += 1
     return hidden
 
