@@ -1525,11 +1525,11 @@ paths:
       description: Its people join the gallery in the background, and raise no alerts. Sending it twice imports it once.
       operationId: import_recording
       requestBody:
+        required: true
         content:
           multipart/form-data:
             schema:
               $ref: '#/components/schemas/RecordingForm'
-        required: true
       responses:
         '202':
           description: Successful Response
@@ -1549,10 +1549,49 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
-      security:
-      - key: []
       x-role: operator
       x-max-bytes: 4000000000
+      security:
+      - key: []
+    get:
+      tags:
+      - site
+      summary: List Recordings
+      description: The latest.
+      operationId: list_recordings
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+          title: Limit
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Recording_'
+        4XX:
+          description: The request is refused; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        5XX:
+          description: The disk is full, or Redis is away.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      x-role: viewer
+      x-max-bytes: 100000
+      security:
+      - key: []
   /v1/recordings/{recording_id}:
     get:
       tags:
@@ -2730,6 +2769,15 @@ components:
           - type: string
           - type: 'null'
           title: Detail
+        verdict:
+          anyOf:
+          - type: string
+            enum:
+            - confirmed
+            - rejected
+          - type: 'null'
+          title: Verdict
+          description: What an operator has said of it since.
       type: object
       required:
       - id
@@ -2748,6 +2796,7 @@ components:
       - score
       - decision
       - detail
+      - verdict
       title: Event
     EventType:
       type: string
@@ -3208,6 +3257,23 @@ components:
       required:
       - items
       title: Page[Person]
+    Page_Recording_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/Recording'
+          type: array
+          title: Items
+        next_cursor:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next Cursor
+          description: Null on the last page.
+      type: object
+      required:
+      - items
+      title: Page[Recording]
     Page_Tracklet_:
       properties:
         items:

@@ -47,9 +47,9 @@ class Crowd:
         )
 
     def passers(self, start_s, people=range(100, 124), cameras="ab"):
-        """Enough strangers, six abreast, to calibrate a site. They take a minute."""
+        """Enough strangers, six abreast, to calibrate a site. They take half a minute."""
         return [
-            self.tracklet(person, camera, start_s + 30 * (number % 2) + 7 * (rank // 6), gait=True)
+            self.tracklet(person, camera, start_s + number + 7 * (rank // 6), gait=True)
             for number, camera in enumerate(cameras)
             for rank, person in enumerate(people)
         ]

@@ -133,6 +133,7 @@ class Database:
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None  # transactions are begun by hand, so that they cover reads and DDL too
+    connection.create_function("casefold", 1, str.casefold, deterministic=True)  # SQLite's own knows only ASCII
     fresh = not connection.execute("PRAGMA page_count").fetchone()[0]
     for pragma in PRAGMAS[0 if fresh else 1 :]:  # setting auto_vacuum waits for the writer
         connection.execute(f"PRAGMA {pragma}")

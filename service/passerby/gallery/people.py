@@ -69,7 +69,7 @@ def listed(
     if enrolled is not False:
         query = select(people.c.id).where(people.c.id < before).order_by(people.c.id.desc()).limit(limit)
         if name:
-            query = query.where(people.c.name.icontains(name, autoescape=True))
+            query = query.where(func.instr(func.casefold(people.c.name), name.casefold()) > 0)
         ids.update(db.scalars(query.where(people.c.external_id == external_id) if external_id else query))
     if not (enrolled or name or external_id):
         id = tracklets.c.person_id

@@ -1,5 +1,6 @@
 """Take tracklet reports into the gallery: link, store, index and name them, in one transaction."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -48,7 +49,9 @@ def ingest(hub: Hub, reports: Sequence[Tracklet], live: bool = True) -> list[Sig
         links = hub.linker.link(now_s)
         hub.linker.settle(now_s)
         for report in fresh:
-            hub.sample.add(report, stored[report.id].linked_id if report.id in stored else -hash(report.id) % 2**31)
+            hub.sample.add(
+                report, stored[report.id].linked_id if report.id in stored else -1 - zlib.crc32(report.id.encode())
+            )
         ids = [report.id for report in kept]
         sightings.save(db, kept, links.moved, dict.fromkeys(ids, now_s))
         hub.reindex(db, among(column.id, ids))

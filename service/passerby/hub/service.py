@@ -27,6 +27,7 @@ from passerby.worker.live import run_worker
 CALIBRATION_REST = 10  # times as long as the last calibration took
 RETRY_S = 1.0
 DRAINED_BATCHES = 100
+SMALL_BATCH = 50  # so few reports mean that no more are waiting
 
 log = logging.getLogger(__name__)
 
@@ -83,7 +84,7 @@ class Service:
         """Reports that are still on the bus are taken first, so that they go too."""
         with suppress(BusError):
             for _ in range(DRAINED_BATCHES):
-                if self.bus.health().waiting < 2 or not self.intake.take(0):
+                if self.intake.take(0) < SMALL_BATCH:
                     break
         if tracklet_id is not None:
             erasure.erase_tracklet(self.hub, tracklet_id)
@@ -116,7 +117,7 @@ class Service:
             self.stopped.wait(rest_s)
 
     def _take(self) -> None:
-        if self.intake.take() < 50:
+        if self.intake.take() < SMALL_BATCH:
             self.stopped.wait(0.2)  # a batch costs little more than one report
 
     def _calibrate(self) -> None:

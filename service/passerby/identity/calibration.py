@@ -12,11 +12,12 @@ import numpy as np
 from passerby.identity.centres import MIN_PEOPLE, Centres, fit_centres
 from passerby.identity.fusion import Embedded, Fusion, unit
 from passerby.identity.gait_calibration import GaitCalibration, Walks
-from passerby.identity.odds import Tail
+from passerby.identity.odds import PRIOR_PAIRS, Tail
 from passerby.identity.space_time import pairs_seen_together
 from passerby.records import Encoders, Flags, Floats, Gait, Ints, Signature, Tracklet
 
 KEPT_PAIRS = 1000
+MANY_PEOPLE = 16  # one person does not come apart into so many
 MAX_SIZE = 512  # wider vectors are reduced by PCA
 MIN_CROPS = 3  # a tracklet with fewer clean crops teaches nothing
 RIDGE = 1.0  # added to the within-person covariance, in units of its mean variance
@@ -82,13 +83,15 @@ class Calibration:
 
 
 def calibrate(encoders: Encoders, number: int, sample: Sequence[tuple[Tracklet, int]]) -> Calibration:
-    """Fit on tracklets, each with the person it is now linked to. Links only stop anyone from counting twice."""
+    """Fit on tracklets, each with the person it is now linked to. A negative one is not linked at all."""
     sample = [(tracklet, person) for tracklet, person in sample if tracklet.signature.clean_crops >= MIN_CROPS]
     tracklets = [tracklet for tracklet, _ in sample]
     signatures, cameras = [t.signature for t in tracklets], [t.scene for t in tracklets]
     persons, pairs = np.array([person for _, person in sample], int), pairs_seen_together(tracklets)
     # One person in ten pieces looks like ten people, so only those seen with someone else are counted.
     distinct = np.isin(persons, persons[pairs.ravel()])
+    if len(pairs) < PRIOR_PAIRS and len(set(persons[persons > 0].tolist())) >= MANY_PEOPLE:
+        distinct, pairs = persons > 0, np.concatenate([pairs, _pairs_in_turn(persons, cameras)])
     fitted = replace(Calibration.prior(encoders, number), people=len(set(persons[distinct])))
     if fitted.people >= MIN_PEOPLE:
         vectors = np.array([signature.appearance for signature in signatures], np.float32)
@@ -111,6 +114,20 @@ def calibrate(encoders: Encoders, number: int, sample: Sequence[tuple[Tracklet, 
     kept = pairs[:: -(-len(pairs) // KEPT_PAIRS)]
     strangers = (seen[kept[:, 0]], seen[kept[:, 1]]) if fitted.people >= MIN_PEOPLE else None
     return replace(fitted, tail=tail, upload_tail=upload_tail, strangers=strangers)
+
+
+def _pairs_in_turn(persons: Ints, cameras: Sequence[str]) -> Ints:
+    """For a quiet site, where people come alone: those whom the linker holds apart, among neighbours in one camera.
+
+    Some are one person after all, which errs towards a high threshold.
+    """
+    a, b = np.array([(row, row + step) for step in (1, 2, 3) for row in range(len(persons) - step)]).T
+    apart = (
+        (persons[a] != persons[b])
+        & (np.minimum(persons[a], persons[b]) > 0)
+        & (np.take(cameras, a) == np.take(cameras, b))
+    )
+    return np.column_stack([a, b])[apart]
 
 
 def evidence(signature: Signature) -> float:

@@ -10,6 +10,7 @@ from passerby.records import Floats, Ints
 SCRAP = 0.45  # evidence below this, two clean crops or fewer, can join a person and cannot shape one
 CONTINUITY_WORTH = 0.8  # the share of the log odds from place and time that is believed
 MAX_CONTINUITY = 6.0
+FOLLOWS = 1000.0  # log odds for a tracklet that was cut only for its length, which no look outweighs
 SCRAP_RATE = 0.04  # a scrap is seldom someone new, so it may join at a score that this share of impostors reach
 SCRAP_LEAD = 1.0  # in log odds over the next best person
 WELL_KNOWN = 3.0  # evidence; pooling raises impostors' scores too, so up to here the bar rises with it
@@ -49,7 +50,8 @@ def cluster(nodes: Nodes, calibration: Calibration, people: int) -> Ints:
         """How much rarer than chance each pair is. Continuity counts for less as looks become better known."""
         lesser = np.maximum(np.minimum(evidence[rows, None], evidence), SCRAP)
         looks = tail.surprise(probes[rows] @ stored.T) - SIZE * np.log(np.minimum(lesser, WELL_KNOWN))
-        return looks + CONTINUITY_WORTH / np.sqrt(lesser) * np.minimum(continuity[rows], MAX_CONTINUITY)
+        believed = np.where(continuity[rows] >= FOLLOWS, FOLLOWS, np.minimum(continuity[rows], MAX_CONTINUITY))
+        return looks + CONTINUITY_WORTH / np.sqrt(lesser) * believed
 
     def join(keep: int, drop: int) -> None:
         labels[labels == drop] = keep

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from passerby.identity.calibration import Calibration, evidence
-from passerby.identity.clustering import cluster, link_rate
+from passerby.identity.clustering import FOLLOWS, cluster, link_rate
 from passerby.identity.crowd import Crowd
 from passerby.identity.piece import CLOTHES_S, Piece, nodes_of, shaping
 from passerby.identity.site import Site
@@ -19,8 +19,7 @@ REVISABLE_S = 300.0  # and this long, at each new calibration
 MAX_REVISABLE = 600  # tracklets; a full revision is quadratic in them
 MAX_PEOPLE = 20_000  # among more, a look alone could never be rare enough to link on
 HINT_EVIDENCE = 0.05
-COUNTED_EVIDENCE = 1.5  # a person with this much counts towards the site's population
-FOLLOWS = 50.0  # log odds for a tracklet that was cut only for its length
+COUNTED_EVIDENCE = 0.65  # six clean crops; a person with this much counts towards the site's population
 CANDIDATE_RATE = 20  # times the link rate: people who are this much less alike than a link needs are still weighed
 
 
