@@ -51,7 +51,11 @@ export function openShell(app, signal) {
 
   const caller = h(
     "div.caller",
-    h("div", h("strong", session.caller.name), h("small.muted", capital(session.caller.role))),
+    h(
+      "div",
+      h("strong", { title: session.caller.name }, session.caller.name),
+      h("small.muted", capital(session.caller.role)),
+    ),
     button(icon("leave"), signOut, { kind: "quiet", "aria-label": "Sign out", title: "Sign out" }),
   );
   const sidebar = h(

@@ -26,7 +26,7 @@ export const spaced = (code) => code.replaceAll("_", " ");
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const count = (number, one, many = `${one}s`) => `${number.toLocaleString()} ${number === 1 ? one : many}`;
 export const nameOf = (id, name) => name ?? `Person ${id}`;
-export const colourOf = (id) => `hsl(${((id * GOLDEN_ANGLE) % 360).toFixed(0)} 85% ${[66, 76, 71][id % 3]}%)`;
+export const colourOf = (id) => `oklch(${[72, 87, 79][id % 3]}% 0.17 ${((id * GOLDEN_ANGLE) % 360).toFixed(0)})`;
 export const score = (value) => value.toFixed(2);
 export const whyNoGait = (code) => NO_GAIT[code] ?? spaced(code);
 

@@ -19,9 +19,8 @@ function health(camera) {
     "Steps shed": camera.shed,
     "Reports lost": camera.lost,
     Reconnects: camera.reconnects,
-    Worker: camera.worker ?? "–",
+    Worker: camera.worker ?? (live ? "This server" : "–"),
     "Clock skew": `${camera.skew_s.toFixed(2)} s`,
-    "Times from": camera.clock === "camera" ? "The camera" : "Arrival",
   });
 }
 
@@ -62,7 +61,7 @@ function card(camera, refresh) {
     fill(
       about,
       h("div.spread", h("h2", cameraName(camera.id)), badge(capital(camera.state), toneOf(camera))),
-      h("code.muted", `${camera.id} · ${camera.source}`),
+      h("code.muted", camera.name ? `${camera.id} · ${camera.source}` : camera.source),
       camera.last_error &&
         h(`p.notice.${camera.state === "live" ? "plain" : "bad"}`, `Last error: ${camera.last_error}`),
       health(camera),

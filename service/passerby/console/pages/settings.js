@@ -65,7 +65,13 @@ function keysPanel(keys) {
         : removing("Revoke", name, "Whoever uses it is signed out at once.", `/v1/keys/${id}`),
     ),
   );
-  return panel("Keys", changing("Make a key", add), table(["Name", "Role", "Made", ""], rows));
+  return panel(
+    "Keys",
+    changing("Make a key", add),
+    rows.length
+      ? table(["Name", "Role", "Made", ""], rows)
+      : h("p.muted", "None yet. Give each person and each system a key of their own."),
+  );
 }
 
 function webhooksPanel(webhooks) {

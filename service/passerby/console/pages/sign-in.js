@@ -26,6 +26,6 @@ export function signInPage(onSignedIn, linkError) {
     "main.sign-in",
     h("div.brand", h("img", { src: "/console/icon.svg", alt: "" }), "Passerby"),
     h("section.panel.stack", h("h1", "Sign in"), form([key, earlier.element], h("button.primary", "Sign in"), submit)),
-    h("p.muted", "What you view, search for and change is recorded in the audit log."),
+    h("p.muted", "What you view and change is recorded in the audit log."),
   );
 }

@@ -10,7 +10,9 @@ import { capital, count, moment, utc } from "../core/words.js";
 import { CAMERA_ID } from "./camera-forms.js";
 import { cameraName } from "./directory.js";
 
-const REFRESH_MS = 1000;
+const BUSY_MS = 1000;
+const IDLE_MS = 3000;
+const SHOWN = 10;
 const TONES = { waiting: "plain", running: "warn", done: "good", failed: "bad" };
 
 function upload(cameras) {
@@ -60,21 +62,17 @@ export function recordingsPanel(camerasNow, signal) {
   const list = h("ul.stack");
   const show = keyedList(list, ({ id }) => id, job);
   const trouble = errorLine();
-  const jobs = new Map();
+  let busy = false;
 
   async function refresh() {
-    for (const { id, state } of jobs.values()) {
-      if (state === "waiting" || state === "running") jobs.set(id, await api.get(`/v1/recordings/${id}`));
-    }
-    show([...jobs.values()].reverse());
+    const { items } = await api.get("/v1/recordings");
+    busy = items.some(({ state }) => state === "waiting" || state === "running");
+    show(items.slice(0, SHOWN));
   }
 
-  async function add() {
-    const added = await upload(camerasNow());
-    if (added) jobs.set(added.id, added);
-  }
+  const add = async () => (await upload(camerasNow())) && refresh();
 
-  poll(signal, REFRESH_MS, refresh, trouble.report);
+  poll(signal, () => (busy ? BUSY_MS : IDLE_MS), refresh, trouble.report);
   const about = h(
     "p.muted",
     "The people in an imported recording can be searched like any others. They raise no alerts.",

@@ -51,11 +51,7 @@ export function results(answer) {
     h(`div.notice.${tone}`, { role: "status" }, h("h2", verdict), h("p", text), h("small.muted", scale)),
     listed.length > 0 && h("ul.results", { "aria-label": "Results" }, listed.map(result)),
     nearest.length > 0 && [
-      h(
-        "div",
-        h("h2", "Not matches"),
-        h("p.muted", "These are only the nearest. Most or all of them are other people."),
-      ),
+      h("div", h("h2", "Not matches"), h("p.muted", "These are only the nearest. They may all be other people.")),
       h("ul.results", { "aria-label": "Not matches" }, nearest.map(result)),
     ],
   ];

@@ -62,7 +62,7 @@ export function tile(camera, pageSignal) {
     cover.hidden = !text;
     if (!text) return;
     showBoxes([]);
-    shownTime = null;
+    time.textContent = "";
   }
 
   async function step() {
@@ -70,22 +70,23 @@ export function tile(camera, pageSignal) {
     polled[wanted ? "add" : "delete"](element);
     if (!wanted) return;
     const view = await api.get(`/v1/cameras/${camera.id}/view`);
-    if (view.time === shownTime) return;
-    const bitmap = await decode(view.jpeg);
-    if (performance.now() >= heldUntil && camera.state === "live") draw(view, bitmap);
-    bitmap.close();
+    const bitmap = view.time === shownTime ? null : await decode(view.jpeg);
+    if (performance.now() >= heldUntil && camera.state === "live") {
+      if (bitmap) paint(view, bitmap);
+      showBoxes(view.people.map((person) => ({ ...person, frame: view }))); // names change on a still picture too
+      say("");
+      time.textContent = clock(view.time);
+    }
+    bitmap?.close();
   }
 
-  function draw(view, bitmap) {
+  function paint(view, bitmap) {
     if (canvas.width !== bitmap.width || canvas.height !== bitmap.height) {
       Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
       element.style.setProperty("--aspect", view.width / view.height);
     }
     canvas.getContext("2d").drawImage(bitmap, 0, 0);
-    showBoxes(view.people.map((person) => ({ ...person, frame: view })));
-    say("");
     shownTime = view.time;
-    time.textContent = clock(view.time);
   }
 
   function update(latest) {
