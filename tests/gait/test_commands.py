@@ -79,7 +79,7 @@ def test_optigait_compares_its_classifiers_on_whole_walks(run, walk_arrays):
         ("train --out run --data movies:here", {}, "KIND is one of"),
         ("train --out run --data kgbd:.", {}, "found no walks"),
         ("train --out run --data simulator:1", {}, "at least 2 people"),
-        ("train --out run --data gallery:.", {}, ""),
+        ("train --out run --data gallery:.", {}, "holds no gallery"),
     ],
 )
 def test_bad_input_gets_one_line(run, line, changes, cause):

@@ -12,7 +12,7 @@ SIZE = 24
 PRIOR = GaitCalibration.prior(SIZE)
 
 
-def site(seed, people=40, visits=4, own=1.0, nuisance=3.0):
+def made_up(seed, people=40, visits=4, own=1.0, nuisance=3.0):
     """Each person passes two cameras. The first two values of a gait are mostly nuisance."""
     rng = np.random.default_rng(seed)
     who, camera = np.repeat(np.arange(people), 2 * visits), np.tile(np.repeat([0, 1], visits), people)
@@ -29,36 +29,36 @@ def rank_one(calibration, who, walks):
 
 
 def test_each_step_helps_people_whom_it_never_saw():
-    fitted = PRIOR.fitted(site(0)[1])
-    raw, centred, whitened = (rank_one(step, *site(1)) for step in (PRIOR, replace(fitted, whitening=None), fitted))
+    fitted = PRIOR.fitted(made_up(0)[1])
+    raw, centred, whitened = (rank_one(step, *made_up(1)) for step in (PRIOR, replace(fitted, whitening=None), fitted))
     assert raw + 0.1 < centred < whitened - 0.1
 
 
 def test_gait_gets_little_weight_and_no_whitening_where_it_says_nothing():
-    useful, useless = (PRIOR.fitted(site(0, own=own, nuisance=0.7)[1]) for own in (1.0, 0.0))
+    useful, useless = (PRIOR.fitted(made_up(0, own=own, nuisance=0.7)[1]) for own in (1.0, 0.0))
     assert 0 < useless.fusion.gait_weight < useful.fusion.gait_weight / 4
     np.testing.assert_allclose(useless.whitening, np.eye(SIZE), atol=0.02)
 
 
 def test_strangers_who_pass_once_are_not_taken_for_one_person():
-    _, walks = site(0, people=150, visits=1, nuisance=0.7)
+    _, walks = made_up(0, people=150, visits=1, nuisance=0.7)
     np.testing.assert_allclose(PRIOR.fitted(walks).whitening, np.eye(SIZE), atol=0.02)
 
 
 def test_a_few_people_seen_often_earn_less_weight_than_many():
-    who, walks = site(0)
+    who, walks = made_up(0)
     few, many = (PRIOR.fitted(replace(walks, persons=persons)) for persons in (who % 5, who))
     assert few.fusion.gait_weight < 0.6 * many.fusion.gait_weight
 
 
 @pytest.mark.parametrize(("people", "visits"), [(0, 1), (3, 1), (3, 10)])
 def test_too_few_people_leave_gait_without_weight(people, visits):
-    who, walks = site(0, people, visits)
+    who, walks = made_up(0, people, visits)
     assert PRIOR.fitted(replace(walks, persons=who)).fusion.gait_weight == 0
 
 
 def test_identical_walks_and_unknown_cameras_give_finite_vectors_of_the_same_size():
-    _, walks = site(0)
+    _, walks = made_up(0)
     for sample in (walks, replace(walks, gait=np.ones_like(walks.gait))):
         fitted = PRIOR.fitted(sample)
         vectors = fitted.embed(walks.gait[:2], [None, "new"])

@@ -62,6 +62,16 @@ def test_kgbd_is_projected_and_cut_at_its_turn(tmp_path, walk_of, encoder):
         assert isinstance(encoder.encode(each.walk), Gait)
 
 
+def test_a_running_site_gives_its_walks_by_person(site, walk_of):
+    walks = [walk_of(person) for person in range(2)]
+    tracklets = [site.see(person, gait=True, walk=walk) for person, walk in enumerate(walks)]
+    people = [str(site.enrol("Ada", tracklets[0])), str(site.person_of(tracklets[1]))]
+    read = list(read_source(f"gallery:{site.settings.data}", None, 0))
+    assert [each.person for each in read] == people
+    for each, walk in zip(read, walks, strict=True):
+        np.testing.assert_allclose(each.walk.joints, walk.joints, rtol=1e-3)
+
+
 def test_a_long_walk_is_cut_into_overlapping_pieces(walk_of):
     spans = [each.walk.times_s[[0, -1]] for each in pieces("p", "r", walk_of(0, duration_s=6))]
     np.testing.assert_allclose(spans, [[0, 3], [1.5, 4.5], [3, 6]], atol=0.1)

@@ -15,6 +15,7 @@ from passerby.identity.fusion import Fusion, unit
 from passerby.records import Flags, Floats, Ints
 
 MIN_WALKS = 8
+MIN_SPREAD = 0.08  # of gait cosines between people; random directions in 128 dimensions have 0.09
 # These were chosen on KTH people 1-12. A deviation is the spread of the scores between different people.
 NEIGHBOURS = 3  # each walk of a pair is among this many that look most like the other
 MIN_LIKENESS = 2.0  # deviations of appearance score above the mean, for a pair
@@ -75,7 +76,7 @@ class GaitCalibration:
         # For normal scores that lie `weight` deviations apart, the log odds are weight * (score - weight / 2).
         embedded = fitted.embed(walks.gait, walks.cameras)
         gaits = (embedded @ embedded.T)[others]
-        scale = looks[others].std() / max(gaits.std(), 1e-3) / max(walks.quality.mean(), USUAL_QUALITY) ** 2
+        scale = looks[others].std() / max(gaits.std(), MIN_SPREAD) / max(walks.quality.mean(), USUAL_QUALITY) ** 2
         return replace(fitted, fusion=Fusion(float(weight * scale), float(gaits.mean() + weight / 2 * gaits.std())))
 
 

@@ -28,7 +28,7 @@ RULE_NAMES = (
 PCA_SIZE = 128  # eq. 8
 CONCAT_WEIGHT = 0.45  # the paper's best for OSNet
 SCORE_WEIGHT = 0.4  # what that weight comes to on cosines: 0.45² / (0.45² + 0.55²)
-GAIT_THRESHOLD = 0.3  # the paper gives none; about one pair of strangers in six has a higher gait cosine
+GAIT_THRESHOLD = 0.3  # the paper gives none; on KTH, 2% of pairs of strangers have a higher gait cosine
 
 
 @dataclass(frozen=True)
