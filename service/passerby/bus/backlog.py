@@ -12,7 +12,7 @@ MAX_TRACKLETS = 5000  # about 200 MB; a busy camera makes one a second
 
 class Backlog:
     def __init__(self, limit: int = MAX_TRACKLETS) -> None:
-        self.lost = Counter[str]()  # by camera
+        self._lost = Counter[str]()
         self._limit = limit
         self._waiting: dict[str, Tracklet] = {}
         self._changed = threading.Condition()
@@ -24,7 +24,7 @@ class Backlog:
         with self._changed:
             self._waiting.update((tracklet.id, tracklet) for tracklet in tracklets)
             while len(self._waiting) > self._limit:
-                self.lost[self._waiting.pop(next(iter(self._waiting))).camera] += 1
+                self._lost[self._waiting.pop(next(iter(self._waiting))).camera] += 1
             self._changed.notify_all()
 
     def peek(self, count: int, wait_s: float = 0.0) -> list[Tracklet]:
@@ -37,6 +37,20 @@ class Backlog:
             for tracklet in tracklets:
                 if self._waiting.get(tracklet.id) is tracklet:
                     del self._waiting[tracklet.id]
+
+    def lose(self, tracklets: Collection[Tracklet]) -> None:
+        with self._changed:
+            self._lost.update(tracklet.camera for tracklet in tracklets)
+            self.done(tracklets)
+
+    def lost(self) -> Counter[str]:
+        """By camera."""
+        with self._changed:
+            return self._lost.copy()
+
+    def ids(self) -> list[str]:
+        with self._changed:
+            return list(self._waiting)
 
     def erase(self, ids: Collection[str]) -> None:
         with self._changed:

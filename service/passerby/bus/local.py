@@ -45,7 +45,8 @@ class LocalBus:
         self._refused += 1
 
     def statuses(self) -> Mapping[str, CameraStatus]:
-        return {id: replace(status, lost=self._backlog.lost[id]) for id, status in self._statuses.items()}
+        lost = self._backlog.lost()
+        return {id: replace(status, lost=lost[id]) for id, status in self._statuses.items()}
 
     def view(self, camera: str) -> View | None:
         self._asked_s[camera] = time.monotonic()

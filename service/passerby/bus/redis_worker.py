@@ -6,16 +6,17 @@ import os
 import secrets
 import socket
 import threading
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
+from typing import Any
 
 import msgpack
-from pydantic import SecretStr
+from pydantic import SecretStr, ValidationError
 
 from passerby import codec
 from passerby.bus import redis_keys as keys
+from passerby.bus import redis_leases as scripts
 from passerby.bus.backlog import Backlog
 from passerby.bus.interface import VIEW_LIFE_S, BusError, Plan
 from passerby.errors import ConflictError
@@ -23,61 +24,38 @@ from passerby.records import CameraStatus, Tracklet, View
 
 SENT_TOGETHER = 50
 RETRY_S = 0.25
-
-# Returns the cameras that this worker should run. One that it holds past its share is left out, and is given up
-# at a later call, once the worker is no longer busy with it.
-_LEASE = """
-local me, capacity, lease_s, steady = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3]), ARGV[4] == '1'
-local cameras, busy = cjson.decode(ARGV[5]), cjson.decode(ARGV[6])
-local clock = redis.call('TIME')
-local now = clock[1] + clock[2] / 1e6
-redis.call('HSET', KEYS[1], me, cjson.encode({capacity = capacity, heard = now, state = ARGV[7]}))
-local total, workers = 0, redis.call('HGETALL', KEYS[1])
-for i = 1, #workers, 2 do
-  local worker = cjson.decode(workers[i + 1])
-  if now - worker.heard > 600 then redis.call('HDEL', KEYS[1], workers[i])
-  elseif now - worker.heard < lease_s or not steady then total = total + worker.capacity end
-end
-local share, mine, free = capacity > 0 and math.ceil(#cameras * capacity / total - 1e-9) or 0, {}, {}
-for _, camera in ipairs(cameras) do
-  local owner = redis.call('HGET', KEYS[2], camera)
-  if owner == me then
-    local keep = #mine < share or (not steady and capacity > 0)
-    if keep then table.insert(mine, camera) end
-    if keep or busy[camera] then redis.call('HSET', KEYS[3], camera, tostring(now))
-    else redis.call('HDEL', KEYS[2], camera) end
-  elseif not owner or (steady and now - (redis.call('HGET', KEYS[3], camera) or 0) > lease_s) then
-    table.insert(free, camera)
-  end
-end
-for _, camera in ipairs(free) do
-  if #mine >= share then break end
-  redis.call('HSET', KEYS[2], camera, me)
-  redis.call('HSET', KEYS[3], camera, tostring(now))
-  table.insert(mine, camera)
-end
-return mine
-"""
-_PUBLISH = """
-if redis.call('HGET', KEYS[1], ARGV[2]) ~= ARGV[1] then return 'fenced' end
-if redis.call('SISMEMBER', KEYS[2], ARGV[3]) == 1 then return 'erased' end
-if redis.call('XLEN', KEYS[3]) >= tonumber(ARGV[5]) then return 'full' end
-return redis.call('XADD', KEYS[3], '*', 'tracklet', ARGV[4])
-"""
+WORKING = "working"
 
 log = logging.getLogger(__name__)
 
 
+def _read_plan(written: bytes) -> keys.WrittenPlan:
+    try:
+        return keys.WrittenPlan.model_validate_json(written)
+    except ValidationError:  # its message would quote the cameras' passwords
+        raise ConflictError("the server is of another version than this worker: run the same on both") from None
+
+
+def servers_models(url: SecretStr) -> dict[str, str] | None:
+    """The name of the server's model for each role, or None until a server has announced itself."""
+    connection = keys.Connection(url)
+    with connection() as client, client:
+        written = client.get(keys.PLAN)
+    return _read_plan(written).models if written else None
+
+
 class RedisWorkerBus:
-    def __init__(self, url: SecretStr, encoders: str, capacity: float) -> None:
+    def __init__(self, url: SecretStr, encoders: str, capacity: float, backlog: Backlog | None = None) -> None:
         self.name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
-        self.backlog = Backlog()
+        self.backlog = Backlog() if backlog is None else backlog
         self._redis, self._encoders, self._capacity = keys.Connection(url), encoders, capacity
-        self._plan, self._plan_json, self._whole_plan = Plan(), b"", Plan()
-        self._steady_s = self._heard_s = 0.0
+        self._plan, self._whole_plan, self._written = Plan(), Plan(), b""
+        self._fault: str | None = ""  # None while all is well
         self._leased, self._closed = threading.Event(), threading.Event()
         with self._redis() as client:
-            self._lease, self._publish = client.register_script(_LEASE), client.register_script(_PUBLISH)
+            self._lease, self._publish, self._show = map(
+                client.register_script, (scripts.LEASE, scripts.PUBLISH, scripts.SHOW)
+            )
         self._sender = threading.Thread(target=self._send, name="sender", daemon=True)
         self._sender.start()
 
@@ -85,83 +63,104 @@ class RedisWorkerBus:
         """While Redis is away, the cameras keep running as they were."""
         try:
             self._plan = self._renew(statuses)
-            if not self._leased.is_set():
-                log.info("worker %s is connected to %s", self.name, self._redis.shown)
-            self._leased.set()
         except BusError as error:
-            if self._leased.is_set() or not self._heard_s:
+            if self._fault != str(error):
                 log.warning("%s; reports wait here until it is back", error)
+            self._fault = str(error)
             self._leased.clear()
-            self._heard_s = -1.0
+        else:
+            if self._fault is not None:
+                log.info("worker %s is connected to %s", self.name, self._redis.shown)
+            self._fault = None
+            self._leased.set()
         return self._plan
 
     def _renew(self, statuses: Mapping[str, CameraStatus]) -> Plan:
-        # After any break in contact, the other workers get a lease's time to renew theirs.
-        if time.monotonic() - self._heard_s > keys.LEASE_S / 2:
-            self._steady_s = time.monotonic() + keys.LEASE_S
         skew_s = self._redis.clock()[1]
         with self._redis() as client:
-            if (written := client.get(keys.PLAN)) and written != self._plan_json:
-                self._plan_json, self._whole_plan = written, keys.plans.validate_json(written)
-            plan, state = self._whole_plan, "working"
+            plan, state = self._latest_plan(client), WORKING
             if plan.encoders not in ("", self._encoders):
                 state = f"refused: its models are {self._encoders}, and the gallery's are {plan.encoders}"
-            busy = dict.fromkeys({*statuses, *self.backlog.cameras()}, 1)
-            arguments = [
-                self.name,
-                self._capacity * (state == "working"),
-                keys.LEASE_S,
-                int(time.monotonic() > self._steady_s),
-            ]
-            arguments += [json.dumps([camera.id for camera in plan.cameras]), json.dumps(busy), state]
-            mine = [id.decode() for id in self._lease([keys.WORKERS, keys.LEASES, keys.RENEWED], arguments)]
-            if state != "working":
-                raise ConflictError(f"this worker is {state}; give it the server's PASSERBY_MODELS and weights")
+            capacity = self._capacity if state == WORKING else 0
+            cameras = json.dumps([camera.id for camera in plan.cameras])
+            busy = json.dumps(dict.fromkeys({*statuses, *self.backlog.cameras()}, 1))
+            arguments = [self.name, state, capacity, keys.LEASE_S, cameras, busy, keys.MAX_ENTRIES]
+            mine = [id.decode() for id in self._lease(scripts.LEASE_KEYS, arguments)]
+            if state != WORKING:
+                raise ConflictError(f"this worker is {state}; leave PASSERBY_MODELS unset to take the server's")
             batch = client.pipeline(transaction=False)
-            for id in mine:
-                own = replace(
-                    statuses.get(id, CameraStatus()), worker=self.name, skew_s=skew_s, lost=self.backlog.lost[id]
-                )
-                batch.hset(keys.STATUSES, id, keys.statuses.dump_json(own).decode()).exists(keys.WATCH + id)
-            watched = [id for id, asked in zip(mine, batch.execute()[1::2], strict=True) if asked]
-        self._heard_s = time.monotonic()
-        return replace(plan, cameras=[camera for camera in plan.cameras if camera.id in mine], watched=watched)
+            if lost := self.backlog.lost():
+                batch.hset(keys.LOST, mapping={f"{camera} {self.name}": count for camera, count in lost.items()})
+            watched = []
+            if mine:
+                own = {id: replace(statuses.get(id, CameraStatus()), worker=self.name, skew_s=skew_s) for id in mine}
+                batch.hset(keys.STATUSES, mapping={id: keys.statuses.dump_json(status) for id, status in own.items()})
+                asked = batch.mget([keys.WATCH + id for id in mine]).execute()[-1]
+                watched = [id for id, wanted in zip(mine, asked, strict=True) if wanted]
+            batch.execute()
+        held = set(mine)
+        return replace(plan, cameras=[camera for camera in plan.cameras if camera.id in held], watched=watched)
+
+    def _latest_plan(self, client: Any) -> Plan:
+        """If Redis has lost the plan, the last one holds until the server repeats it."""
+        if (written := client.get(keys.PLAN)) and written != self._written:
+            read, self._written = _read_plan(written), written
+            self._whole_plan = Plan(read.cameras, read.encoders, read.gait, read.detections_per_s)
+        return self._whole_plan
 
     def publish(self, tracklets: Sequence[Tracklet]) -> None:
         self.backlog.put(tracklets)
 
     def show(self, camera: str, view: View) -> None:
         if self._leased.is_set():
-            with suppress(BusError), self._redis() as client:
-                client.set(keys.VIEW + camera, msgpack.packb(asdict(view)), px=int(1000 * VIEW_LIFE_S))
+            with suppress(BusError), self._redis():
+                arguments = [self.name, camera, msgpack.packb(asdict(view)), int(1000 * VIEW_LIFE_S)]
+                self._show([keys.LEASES, keys.VIEW + camera], arguments)
 
     def _send(self) -> None:
         while not self._closed.is_set() or (len(self.backlog) and self._leased.is_set()):
             if self._leased.wait(RETRY_S) and (waiting := self.backlog.peek(SENT_TOGETHER, RETRY_S)):
-                try:
+                with suppress(BusError):  # the heartbeat says so
                     if self._sent_all(waiting):
                         continue
-                except BusError:
-                    pass  # the heartbeat says so
                 if self._closed.wait(RETRY_S):
                     return
 
     def _sent_all(self, waiting: list[Tracklet]) -> bool:
         with self._redis() as client:
-            batch = client.pipeline(transaction=False)
-            for report in waiting:
-                arguments = [self.name, report.camera, report.id, codec.pack(report), keys.MAX_ENTRIES]
-                self._publish([keys.LEASES, keys.ERASED, keys.TRACKLETS], arguments, batch)
-            answers = dict(zip(waiting, batch.execute(), strict=True))
-        self.backlog.lost.update(report.camera for report, answer in answers.items() if answer == b"fenced")
-        self.backlog.done(report for report, answer in answers.items() if answer != b"full")
-        return b"full" not in answers.values()
+            batch, packed = client.pipeline(transaction=False), self._packed(waiting)
+            for report, payload in packed.items():
+                arguments = [self.name, report.camera, report.id, payload, keys.MAX_ENTRIES]
+                self._publish(scripts.PUBLISH_KEYS, arguments, batch)
+            answers = dict(zip(packed, batch.execute(), strict=True))
+            self.backlog.lose([report for report, answer in answers.items() if answer == b"fenced"])
+            self.backlog.done(report for report, answer in answers.items() if answer != b"wait")
+            if b"wait" not in answers.values():
+                return True
+            if ids := self.backlog.ids():  # the erased must not wait their turn
+                erased = client.smismember(keys.ERASED, ids)
+                self.backlog.erase({id for id, gone in zip(ids, erased, strict=True) if gone})
+            return False
+
+    def _packed(self, reports: list[Tracklet]) -> dict[Tracklet, bytes]:
+        packed = {}
+        for report in reports:
+            try:
+                packed[report] = codec.pack(report)
+            except ValueError:
+                log.error("a report from camera %s does not fit the format, and is dropped", report.camera)
+                self.backlog.lose([report])
+        return packed
 
     def close(self) -> None:
         """Send what waits, and hand the cameras on at once."""
         self._closed.set()
         self._sender.join()
+        if unsent := self.backlog.peek(len(self.backlog)):
+            log.error("%d reports could not be sent, and are lost", len(unsent))
+            self.backlog.lose(unsent)
         self._capacity = 0
         with suppress(BusError, ConflictError), self._redis() as client:
             self._renew({})
             client.hdel(keys.WORKERS, self.name)
+        self._redis.close()

@@ -25,29 +25,37 @@ class Intake:
         """Return how many reports there were."""
         with self._lock:
             delivery = self._held = self._held or self._bus.receive(wait_s)
-            if reports := list(delivery.tracklets.values()):
-                self._ingest(reports)
+            reports = list(delivery.tracklets.values())
+            if fitting := [report for report in reports if self._fits(report)]:
+                self._ingest(fitting)
+            if erased := {report.id for report in reports} & self._hub.ledger.tracklets:
+                self._bus.erase(erased)  # they came after the erasure, so the bus has held them again
             self._bus.acknowledge(delivery)
             self._held, self.reports = None, self.reports + len(reports)
             return len(reports)
 
+    def _fits(self, report: Tracklet) -> bool:
+        try:
+            check_models(report, self._hub.encoders)
+        except PasserbyError as error:
+            self._refuse(report, error)
+            return False
+        return True
+
     def _ingest(self, reports: list[Tracklet]) -> None:
         """One bad report must not hold up the rest, so a batch that fails is halved until it stands alone."""
         try:
-            for report in reports:
-                check_models(report, self._hub.encoders)
             ingest(self._hub, reports)
-        except StorageError:
-            raise
+        except (StorageError, OSError, MemoryError):
+            raise  # no fault of the reports
         except Exception as error:
-            if len(reports) > 1:
+            if len(reports) == 1:
+                self._refuse(reports[0], error)
+            else:
                 self._ingest(reports[: len(reports) // 2])
                 self._ingest(reports[len(reports) // 2 :])
-                return
-            log.warning(
-                "a report from camera %s was refused: %s",
-                reports[0].camera,
-                error,
-                exc_info=not isinstance(error, PasserbyError),
-            )
-            self._bus.refuse(reports[0], str(error))
+
+    def _refuse(self, report: Tracklet, error: Exception) -> None:
+        unexpected = None if isinstance(error, PasserbyError) else error
+        log.warning("a report from camera %r was refused: %s", report.camera, error, exc_info=unexpected)
+        self._bus.refuse(report, str(error))
