@@ -13,5 +13,7 @@ def backup(args: argparse.Namespace) -> None:
 
 def restore(args: argparse.Namespace) -> None:
     data = settings_from(args).data
-    files.restore(args.file, data)
+    carried = files.restore(args.file, data)
     print(f"Restored {data} from {args.file}.")
+    if not carried:
+        print("The gallery that it replaces could not be read: revoke again any key that was revoked since the backup.")

@@ -1,21 +1,23 @@
 """The models that a data folder is pinned to, and moving it to others."""
 
 import logging
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from sqlalchemy import select, update
+from sqlalchemy import Connection, select, update
 from tqdm import tqdm
 
 from passerby import codec
 from passerby.config import Settings
-from passerby.errors import UnavailableError
+from passerby.errors import ConflictError, PasserbyError, UnavailableError
 from passerby.gallery import people, schema, sightings
 from passerby.gallery.database import Database, among, fact, set_fact
 from passerby.gallery.sightings import column
 from passerby.inference.library import Library
 from passerby.inference.networks import Networks
 from passerby.inference.sessions import Runtime
-from passerby.records import Tracklet
+from passerby.records import Gait, NoGait, Tracklet
 from passerby.video.photo import from_jpeg
 
 PINNED = "models"
@@ -52,14 +54,42 @@ def open_networks(database: Database, settings: Settings) -> Networks:
     return networks
 
 
-def _embedded(networks: Networks, tracklet: Tracklet) -> Tracklet:
-    views, before = networks.appearance([from_jpeg(crop) for crop in tracklet.crops]), tracklet.signature
-    gait = networks.gait.encode(tracklet.walk) if tracklet.walk else before.gait
+def _embedded(networks: Networks, tracklet: Tracklet) -> Tracklet | None:
+    """None if it has no picture to embed."""
+    before, crops = tracklet.signature, []
+    for crop in tracklet.crops:
+        with suppress(PasserbyError, OSError):
+            crops.append(from_jpeg(crop))
+    if not crops:
+        return None
+    views, gait = networks.appearance(crops), before.gait
+    if isinstance(gait, Gait):
+        gait = networks.gait.encode(tracklet.walk) if tracklet.walk else NoGait.POOR_SKELETON
     kept = views if before.clean_crops else views[:0]
     return replace(
         tracklet,
         signature=replace(before, views=kept, appearance=views.mean(0), gait=gait, encoders=networks.encoders.id),
     )
+
+
+def _embed_examples(db: Connection, networks: Networks, ids: Sequence[int]) -> None:
+    examples = schema.examples
+    for example in list(people.find_examples(db, among(examples.c.id, ids))):
+        if not (tracklet := _embedded(networks, example.tracklet)):
+            raise ConflictError(
+                f"example {example.id} of person {example.person_id} has no picture for other models to embed: "
+                "start with the former models and remove it"
+            )
+        changes = {"encoders": networks.encoders.id, "record": codec.pack(tracklet)}
+        db.execute(update(examples).where(examples.c.id == example.id).values(changes))
+
+
+def _embed_sightings(db: Connection, networks: Networks, rows: Sequence[int]) -> None:
+    seen = {s: _embedded(networks, tracklet) for s, tracklet in sightings.whole(db, among(column.row, rows))}
+    sightings.save(db, list(filter(None, seen.values())), {}, {s.id: s.heard_s for s in seen})
+    if blank := [s.row for s, tracklet in seen.items() if not tracklet]:
+        log.warning("%d sightings have no picture for other models to embed, and expire now", len(blank))
+        sightings.remove(db, among(column.row, blank))
 
 
 def _embed_again(database: Database, networks: Networks) -> None:
@@ -71,14 +101,10 @@ def _embed_again(database: Database, networks: Networks) -> None:
     if total := len(example_ids) + len(rows):
         log.info("the models have changed: embedding %d stored tracklets again", total)
     with tqdm(total=total, desc="embedding", disable=not total or None) as progress:
-        for first in range(0, max(len(example_ids), len(rows)), TOGETHER):
-            with database.writing() as db:
-                found = list(people.find_examples(db, among(examples.c.id, example_ids[first : first + TOGETHER])))
-                for example in found:
-                    record = codec.pack(_embedded(networks, example.tracklet))
-                    db.execute(update(examples).where(examples.c.id == example.id).values(encoders=id, record=record))
-                seen = list(sightings.whole(db, among(column.row, rows[first : first + TOGETHER])))
-                sightings.save(db, [_embedded(networks, t) for _, t in seen], {}, {s.id: s.heard_s for s, _ in seen})
-            progress.update(len(found) + len(seen))
+        for embed, stale in ((_embed_examples, example_ids), (_embed_sightings, rows)):
+            for first in range(0, len(stale), TOGETHER):
+                with database.writing() as db:
+                    embed(db, networks, batch := stale[first : first + TOGETHER])
+                progress.update(len(batch))
     with database.writing() as db:
         set_fact(db, EMBEDDED, id)
