@@ -14,6 +14,7 @@ from passerby.video.frame import Frame
 
 FIRST_RETRY_S, LAST_RETRY_S = 0.5, 4.0
 REFUSED_RETRY_S = 60.0  # cameras lock an account after a few wrong passwords in a row
+JUMPED = "its timestamps jumped"
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +39,12 @@ class LiveSource:
         """None marks a break: nothing before it continues after it."""
         retry_s = FIRST_RETRY_S
         while not self._stopped.is_set():
+            tried_s = time.monotonic()
             try:
                 for frame in self._connection():
+                    if frame is None:
+                        yield None
+                        continue
                     if frame.size_hw != self.size_hw and self.size_hw:
                         log.warning("camera %s changed to %dx%d", self._camera.id, *frame.size_hw[::-1])
                         yield None
@@ -55,10 +60,12 @@ class LiveSource:
                 if self.state is not CameraState.DOWN or self.last_error != str(error):
                     log.warning("camera %s (%s) is down: %s", self._camera.id, self._camera.shown_source, error)
                 self.state, self.last_error = CameraState.DOWN, str(error)
-                self._stopped.wait(REFUSED_RETRY_S if isinstance(error, RefusedError) else retry_s)
+                # Time spent on a silent camera counts as waiting, so that its return is noticed as soon as any other.
+                rest_s = max(retry_s - (time.monotonic() - tried_s), FIRST_RETRY_S)
+                self._stopped.wait(REFUSED_RETRY_S if isinstance(error, RefusedError) else rest_s)
                 retry_s = min(2 * retry_s, LAST_RETRY_S)
 
-    def _connection(self) -> Iterator[Frame]:
+    def _connection(self) -> Iterator[Frame | None]:
         kind = kind_of(self._camera.address)
         self.clock = CaptureClock(kind in (Kind.FILE, Kind.HTTP), after_s=self._last_s)
         turns, frames, pictured_s = None, 0, time.monotonic()
@@ -73,7 +80,13 @@ class LiveSource:
                     stamp_s = frames / float(stream.guessed_rate or 25) if picture.time is None else picture.time
                     origin_us = container.start_time_realtime
                     origin_s = origin_us / 1e6 if origin_us else None
+                    before_s = self._last_s
                     self._last_s = self.clock.capture_time(stamp_s if stamped else None, time.time(), origin_s)
+                    if self._last_s < before_s:
+                        log.warning("this host's clock was set back by %.0f s", before_s - self._last_s)
+                        yield None
+                    elif self.clock.jump_s and kind is not Kind.FILE:
+                        self._note_jump()
                     if kind in (Kind.FILE, Kind.HTTP):
                         self._stopped.wait(self._last_s - time.time())
                     frames, pictured_s = frames + 1, time.monotonic()
@@ -84,3 +97,10 @@ class LiveSource:
                     raise PasserbyError("the camera sends data that cannot be decoded")
         if kind is not Kind.FILE or frames < 2:
             raise PasserbyError("the stream ended")
+
+    def _note_jump(self) -> None:
+        """Capture times go on unbroken, so nothing ends. Some cameras do it at every frame, so it is logged once."""
+        noted = (self.last_error or "").startswith(JUMPED)
+        self.last_error = f"{JUMPED} by {self.clock.jump_s:+.0f} s"
+        if not noted:
+            log.warning("camera %s: %s", self._camera.id, self.last_error)
