@@ -1,9 +1,12 @@
 """Each reader, on a simulated walk written in that data set's layout."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from passerby.errors import PasserbyError
+from passerby.hub.ingest import ingest
 from passerby.inference.joints import ANKLES, HIPS
 from passerby.records import Gait
 from passerby_models.gait.datasets import public
@@ -62,14 +65,17 @@ def test_kgbd_is_projected_and_cut_at_its_turn(tmp_path, walk_of, encoder):
         assert isinstance(encoder.encode(each.walk), Gait)
 
 
-def test_a_running_site_gives_its_walks_by_person(site, walk_of):
-    walks = [walk_of(person) for person in range(2)]
-    tracklets = [site.see(person, gait=True, walk=walk) for person, walk in enumerate(walks)]
+def test_a_running_site_gives_its_walks_by_person(new_site, walk_of):
+    site = new_site()
+    tracklets = [
+        replace(site.crowd.tracklet(n, "a", site.now_s + 10 * n, gait=True), walk=walk_of(n)) for n in range(2)
+    ]
+    ingest(site.hub, tracklets)
     people = [str(site.enrol("Ada", tracklets[0])), str(site.person_of(tracklets[1]))]
     read = list(read_source(f"gallery:{site.settings.data}", None, 0))
     assert [each.person for each in read] == people
-    for each, walk in zip(read, walks, strict=True):
-        np.testing.assert_allclose(each.walk.joints, walk.joints, rtol=1e-3)
+    for each, tracklet in zip(read, tracklets, strict=True):
+        np.testing.assert_allclose(each.walk.joints, tracklet.walk.joints, rtol=1e-3)
 
 
 def test_a_long_walk_is_cut_into_overlapping_pieces(walk_of):

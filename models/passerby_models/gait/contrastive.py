@@ -51,7 +51,7 @@ def train(network: nn.Module, examples: Examples, schedule: Schedule, checkpoint
         if changed := [name for name in run if saved["run"][name] != run[name]]:
             raise PasserbyError(f"{checkpoint} is from a run with other {' and '.join(changed)}: choose another --out")
         for name, part in (("network", network), ("optimiser", optimiser), ("rates", rates)):
-            part.load_state_dict(saved[name])  # type: ignore[attr-defined]
+            part.load_state_dict(saved[name])
         log.info("resuming at step %d of %d", rates.last_epoch, schedule.steps)
 
     rows_of = np.split(np.argsort(examples.people, kind="stable"), np.bincount(examples.people).cumsum()[:-1])

@@ -12,7 +12,14 @@ from torch import Tensor, nn
 
 from passerby.inference.joints import COCO_JOINTS
 
-CHAINS = ((0, 1, 3, 5, 7, 9), (0, 2, 4, 6, 8, 10), (5, 6), (5, 11, 13, 15), (6, 12, 14, 16), (11, 12))
+CHAINS: tuple[tuple[int, ...], ...] = (
+    (0, 1, 3, 5, 7, 9),
+    (0, 2, 4, 6, 8, 10),
+    (5, 6),
+    (5, 11, 13, 15),
+    (6, 12, 14, 16),
+    (11, 12),
+)
 MAX_HOPS = 3
 USED_HOPS = 3  # 0, 1 and 2: the published model builds the third hop, and counts it in the weights, but never uses it
 TEMPORAL_KERNEL = 9
