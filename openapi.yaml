@@ -3407,7 +3407,7 @@ components:
           title: False Match Rate
           description: How often a stranger is expected to match anyone.
           examples:
-          - 0.01
+          - 0.05
         gait:
           type: string
           title: Gait

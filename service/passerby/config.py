@@ -104,6 +104,7 @@ class Settings(Strict):
     weights: Folder | None = Field(None, description="a folder of weights or exports, used in place of downloads")
     models: str | None = Field(None, description="standard, open, or a choice for each role")
     device: Literal["auto", "cpu", "cuda"] = Field("auto", description="cuda refuses to start without a working GPU")
+    processes: int | None = Field(None, ge=1, le=256, description="for cameras; by default up to one for two cores")
     host: str = Field("127.0.0.1", description="the address to listen on")
     port: int = Field(8000, ge=0, le=65535, description="the port to listen on; 0 takes a free one")
     api_key: SecretStr | None = Field(None, min_length=1, description="the admin key; else one is made at first start")
@@ -115,7 +116,13 @@ class Settings(Strict):
     fusion: FusionRule = Field("calibrated", description="how matching joins appearance and gait")
     gait_weight: Fraction | None = Field(None, description="gait's share, for the fusion rules that take one")
     false_match_rate: float = Field(
-        0.01, gt=0, le=0.2, description="how often a stranger may match anyone; more gives fewer unknowns"
+        0.05, gt=0, le=0.2, description="at most how often a query's stranger matches anyone; less gives more unknowns"
+    )
+    false_alert_rate: float = Field(
+        0.005,
+        gt=0,
+        le=0.2,
+        description="the same for each tracklet of a camera, before it is named and raises an alert",
     )
     retention_hours: float = Field(72, gt=0, le=24 * 366, description="how long sightings are kept")
     legal_basis: Label = Field("not stated", description="recorded for each enrolment that gives none of its own")

@@ -19,7 +19,7 @@ def calibrated(crowd, people=200):
 
 
 def decisions(roster, tracklets):
-    return [j.decision for j in roster.judge.judge([subject_of(t) for t in tracklets], roster.views, DEFAULT, 2)]
+    return [j.decision for j in roster.judge.judge([subject_of(t) for t in tracklets], roster.views, DEFAULT, 0.01, 2)]
 
 
 @pytest.mark.parametrize("enrolled", [1, 30, 1000])
@@ -28,7 +28,7 @@ def test_the_false_match_rate_holds_as_the_gallery_grows(enrolled):
     examples = {
         person + 1: [subject_of(crowd.tracklet(person, length_s=0.2)) for _ in range(3)] for person in range(enrolled)
     }
-    roster = Roster(Judge(calibrated(crowd), 0.01), examples)
+    roster = Roster(Judge(calibrated(crowd)), examples)
     strangers = decisions(roster, [crowd.tracklet(5000 + n, "b", length_s=0.2) for n in range(1000)])
     known = decisions(roster, [crowd.tracklet(n % enrolled, "b", length_s=0.2) for n in range(100)])
     assert strangers.count(Decision.MATCH) <= 15
@@ -39,12 +39,12 @@ def test_two_enrolled_people_who_look_alike_are_ambiguous():
     crowd = Crowd()
     twins = {person: [subject_of(crowd.tracklet(person, clothes=1))] for person in (1, 2)}
     twins[2] = twins[1]
-    assert decisions(Roster(Judge(calibrated(crowd), 0.01), twins), [crowd.tracklet(1, "b")]) == [Decision.AMBIGUOUS]
+    assert decisions(Roster(Judge(calibrated(crowd)), twins), [crowd.tracklet(1, "b")]) == [Decision.AMBIGUOUS]
 
 
 def test_before_any_calibration_strangers_stay_unknown():
     crowd = Crowd()
-    roster = Roster(Judge(Calibration.prior(SMALL), 0.01), {1: [subject_of(crowd.tracklet(1))]})
+    roster = Roster(Judge(Calibration.prior(SMALL)), {1: [subject_of(crowd.tracklet(1))]})
     assert Decision.MATCH not in decisions(roster, [crowd.tracklet(person) for person in range(2, 200)])
     assert decisions(roster, [crowd.tracklet(1)]) == [Decision.MATCH]
 

@@ -9,11 +9,11 @@ import torch
 from torch import nn
 
 from passerby.inference.catalogue import STRANGER_DISTANCE, Model, identify
-from passerby.inference.library import INT8, export_name
+from passerby.inference.library import FP16, INT8, export_name
 from passerby_models.appearance import osnet, stripes
 from passerby_models.appearance.scale import stranger_distance
 from passerby_models.export import int8, mediapipe, yolo
-from passerby_models.export.graph import check, run, trace
+from passerby_models.export.graph import check, halved, run, trace
 from passerby_models.export.pixels import FromPixels, test_card
 
 
@@ -42,9 +42,10 @@ def export(source: Path, folder: Path) -> Path:
     model = identify(source)
     graph = RECIPES[model.architecture](model, source)
     folder.mkdir(parents=True, exist_ok=True)
-    if model.has_int8:  # first, since the other file's presence says that the export is done
+    _write(halved(graph, test_card(model.size_hw)), folder, model.id + FP16)
+    if model.has_int8:
         _write(int8.quantise(graph, yolo.photographs(model.size_hw)), folder, model.id + INT8)
-    return _write(graph, folder, model.id)
+    return _write(graph, folder, model.id)  # last, since its presence says that the export is done
 
 
 def _write(graph: onnx.ModelProto, folder: Path, stem: str) -> Path:

@@ -38,13 +38,15 @@ def build_parser() -> argparse.ArgumentParser:
     )
 
     add = command(
-        "run", "run", "identify the people in recorded video", *MODELS, "detections_per_s", "gait"
+        "run", "run", "identify the people in recorded video", *MODELS, "detections_per_s", "gait", "processes"
     ).add_argument
     add("videos", nargs="+", type=Path, metavar="VIDEO", help="one for each camera, all starting at the same moment")
     add("--out", type=Path, required=True, metavar="DIR")
     add("--annotate", action="store_true", help="also write each video with boxes and ids")
 
-    command("worker", "worker", "run a share of a server's cameras on this host", "redis", "capacity", *MODELS)
+    command(
+        "worker", "worker", "run a share of a server's cameras on this host", "redis", "capacity", "processes", *MODELS
+    )
 
     add = command(
         "enrol", "enrol", "enrol a folder for each person, through a running server", "host", "port"

@@ -1,7 +1,6 @@
 """passerby run"""
 
 import argparse
-import heapq
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,17 +13,13 @@ from passerby.cli.results.annotate import annotate
 from passerby.cli.results.boxes import rows_of, write_mot
 from passerby.cli.results.report import write_report, write_table
 from passerby.cli.shell import settings_from
-from passerby.config import Settings
 from passerby.errors import PasserbyError
 from passerby.hub.replay import replay
 from passerby.inference.networks import Networks
 from passerby.inference.sessions import Runtime
-from passerby.records import Gait, Tracklet
+from passerby.records import Gait
 from passerby.video.recording import Recording
-from passerby.worker.handover import ahead
-from passerby.worker.pipeline import Pipeline
-
-CAMERAS_APART = 300  # steps that one camera may run ahead of the slowest
+from passerby.worker.recorded import Report, open_reports
 
 
 def _recordings(paths: Sequence[Path]) -> dict[str, Recording]:
@@ -36,22 +31,11 @@ def _recordings(paths: Sequence[Path]) -> dict[str, Recording]:
     return recordings
 
 
-def _reports(
-    recordings: Sequence[Recording], networks: Networks, settings: Settings
-) -> Iterator[tuple[float, list[Tracklet]]]:
-    """All cameras' reports in order of time. Each camera is known by its number, since a file may have any name."""
-
-    def camera(number: int, recording: Recording) -> Iterator[tuple[float, list[Tracklet]]]:
-        pipeline = Pipeline(str(number), networks, settings.gait, settings.detections_per_s)
-        for update in pipeline.recorded(recording.frames()):
-            yield update.time_s, update.tracklets
-
-    streams = [ahead(camera(number, recording), CAMERAS_APART) for number, recording in enumerate(recordings)]
-    total_s = max(recording.duration_s for recording in recordings)
+def _with_progress(reports: Iterator[Report], total_s: float) -> Iterator[Report]:
     with tqdm(total=round(total_s) or None, unit="s", desc="video", disable=None) as progress:
-        for time_s, tracklets in heapq.merge(*streams, key=lambda report: report[0]):
-            progress.update(round(time_s) - progress.n)
-            yield time_s, tracklets
+        for report in reports:
+            progress.update(round(report[0]) - progress.n)
+            yield report
         progress.update((progress.total or progress.n) - progress.n)
 
 
@@ -59,9 +43,10 @@ def run(args: argparse.Namespace) -> None:
     settings, recordings = settings_from(args), _recordings(args.videos)
     args.out.mkdir(parents=True, exist_ok=True)
     networks = Networks(exports_at_hand(settings), Runtime(settings.device, len(recordings)))
+    reports = open_reports(list(recordings.values()), networks, settings)
 
     started_s = time.perf_counter()
-    found = replay(_reports(list(recordings.values()), networks, settings), networks.encoders, settings)
+    found = replay(_with_progress(reports, max(r.duration_s for r in recordings.values())), networks.encoders, settings)
     by_camera = {name: [o for o in found if o.tracklet.camera == str(number)] for number, name in enumerate(recordings)}
     rows = {}
     for name, recording in recordings.items():

@@ -1,26 +1,25 @@
 """Find the sightings nearest to a probe. It lives in memory only, and is rebuilt from the store.
 
 Rows are kept in blocks, in order of arrival, so that expiry frees whole blocks and a time filter skips them.
-Each row is held at 8 bits a dimension. All but the newest are also held at about one bit a dimension, which a
-search scans first.
+Each row is held at 8 bits a dimension. All but the newest are also in a faster, rougher scan, which a search
+asks first.
 """
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import faiss
 import numpy as np
 
+from passerby.gallery.scans import CodeScan, Scan, nearest
 from passerby.gallery.sightings import Filter
 from passerby.records import Flags, Floats, Ints
 
 BLOCK_ROWS = 65_536
-SEALED_TOGETHER = 4096  # rows get their coarse code once this many newer ones have come, and so have stopped growing
-DIMENSIONS_A_CODE = 4
-EXACT_ROWS = 2 * SEALED_TOGETHER  # a filter that leaves no more than this of a block is searched without coarse codes
-CANDIDATES = 200  # from each block's coarse scan
-INNER_PRODUCT = faiss.METRIC_INNER_PRODUCT
+SEALED_TOGETHER = 4096  # rows join the scan once this many newer ones have come, and so have stopped growing
+EXACT_SHARE = 1 / 8  # a filter that leaves no more of a block is searched without the scan
+CANDIDATES = 200  # from each block's scan
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,21 +31,13 @@ class Entries:
     findable: Flags  # a tracklet with no clean crop yet is too weak to be anyone's result
 
 
-def _search(index: faiss.Index, probe: Floats, count: int, wanted: Flags | None) -> tuple[Floats, Ints]:
-    bits = None if wanted is None else np.packbits(wanted, bitorder="little")
-    only = None if bits is None else faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bits))
-    scores, places = index.search(probe[None], count, params=only)
-    return scores[0][places[0] >= 0], places[0][places[0] >= 0]  # short results are padded with -1
-
-
 class _Block:
-    def __init__(self, size: int) -> None:
-        self.count = 0
+    def __init__(self, size: int, scan: Scan) -> None:
+        self.scan, self.count, self.sealed = scan, 0, 0
         self.rows, self.cameras = np.zeros(BLOCK_ROWS, np.int64), np.zeros(BLOCK_ROWS, np.int32)
         self.starts_s, self.ends_s, self.alive = np.zeros(BLOCK_ROWS), np.zeros(BLOCK_ROWS), np.zeros(BLOCK_ROWS, bool)
-        self.fine = faiss.IndexScalarQuantizer(size, faiss.ScalarQuantizer.QT_8bit_uniform, INNER_PRODUCT)
+        self.fine = faiss.IndexScalarQuantizer(size, faiss.ScalarQuantizer.QT_8bit_uniform, faiss.METRIC_INNER_PRODUCT)
         self.fine.train(np.array([[-1] * size, [1] * size], np.float32))
-        self.coarse = faiss.IndexPQFastScan(size, size // DIMENSIONS_A_CODE, 4, INNER_PRODUCT)
 
     def codes(self) -> np.ndarray:
         return faiss.rev_swig_ptr(self.fine.codes.data(), self.fine.codes.size()).reshape(self.count, -1)
@@ -57,31 +48,25 @@ class _Block:
         held = self.rows[places] == rows
         return held, places[held]
 
-    def seal(self, trained: "_Block | None") -> None:
-        sealed = self.coarse.ntotal
+    def seal(self) -> None:
         until = self.count if self.count == BLOCK_ROWS else self.count - SEALED_TOGETHER
-        if until - sealed < (1 if self.count == BLOCK_ROWS else SEALED_TOGETHER):
-            return
-        vectors = self.fine.reconstruct_n(sealed, until - sealed)
-        if not sealed and trained:
-            self.coarse.pq, self.coarse.is_trained = trained.coarse.pq, True
-        elif not sealed:
-            self.coarse.train(vectors[:: len(vectors) // SEALED_TOGETHER or 1])
-        self.coarse.add(vectors)
+        if until - self.sealed >= (1 if self.count == BLOCK_ROWS else SEALED_TOGETHER):
+            self.scan.add(self.fine.reconstruct_n(self.sealed, until - self.sealed))
+            self.sealed = until
 
     def search(self, probe: Floats, count: int, wanted: Flags) -> tuple[Floats, Ints]:
-        if (sealed := self.coarse.ntotal) and np.count_nonzero(wanted) > EXACT_ROWS:
-            only = None if wanted[:sealed].all() else wanted[:sealed]
-            candidates = _search(self.coarse, probe, max(CANDIDATES, 2 * count), only)[1]
-            wanted[:sealed] = False
+        if np.count_nonzero(sealed := wanted[: self.sealed]) > BLOCK_ROWS * EXACT_SHARE:
+            candidates = self.scan.candidates(probe, max(CANDIDATES, 2 * count), sealed)
+            sealed[:] = False
             wanted[candidates] = True
-        scores, places = _search(self.fine, probe, count, wanted)
+        scores, places = nearest(self.fine, probe, count, wanted)
         return scores, self.rows[places]
 
 
 class SightingIndex:
-    def __init__(self, size: int) -> None:
-        self._size = size + -size % DIMENSIONS_A_CODE
+    def __init__(self, size: int, scan: Callable[[int], Scan] = CodeScan) -> None:
+        self._size = size + -size % 16  # FAISS is fastest on whole vector registers
+        self._first_scan = scan(self._size)
         self._blocks: list[_Block] = []
         self._cameras: dict[str, int] = {}
         self._lock = threading.Lock()  # FAISS allows no search beside a write
@@ -108,7 +93,9 @@ class SightingIndex:
             first = int(rows.searchsorted(newest, "right"))
             while first < len(rows):
                 if not self._blocks or self._blocks[-1].count == BLOCK_ROWS:
-                    self._blocks.append(_Block(self._size))
+                    self._blocks.append(
+                        _Block(self._size, self._blocks[-1].scan.fresh() if self._blocks else self._first_scan.fresh())
+                    )
                 block = self._blocks[-1]
                 new = slice(first, min(first + BLOCK_ROWS - block.count, len(rows)))
                 to = slice(block.count, block.count + new.stop - first)
@@ -116,7 +103,7 @@ class SightingIndex:
                 block.starts_s[to], block.ends_s[to] = entries.spans_s[new].T
                 block.fine.add(vectors[new])
                 block.count, first = to.stop, new.stop
-                block.seal(self._blocks[0] if block is not self._blocks[0] else None)
+                block.seal()
 
     def remove(self, rows: Iterable[int]) -> None:
         gone = np.fromiter(rows, np.int64)

@@ -1,11 +1,14 @@
 """Fill an index from the store's raw vectors, under a calibration."""
 
+from functools import partial
+
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, select
 
 from passerby import codec
 from passerby.gallery.database import Database
 from passerby.gallery.index import Entries, SightingIndex
+from passerby.gallery.scans import usual_scan
 from passerby.gallery.sightings import column
 from passerby.identity.calibration import Calibration
 from passerby.records import Floats
@@ -34,8 +37,8 @@ def entries(
     return Entries(np.array(rows), cameras, np.column_stack([starts_s, ends_s]), embedded.stored(), np.array(clean))
 
 
-def build_index(database: Database, calibration: Calibration) -> SightingIndex:
-    index, after = SightingIndex(calibration.stored_size), 0
+def build_index(database: Database, calibration: Calibration, gpu: bool) -> SightingIndex:
+    index, after = SightingIndex(calibration.stored_size, partial(usual_scan, gpu=gpu)), 0
     while True:
         with database.reading() as db:
             found = entries(db, calibration, column.row > after, READ_TOGETHER)

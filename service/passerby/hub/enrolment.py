@@ -161,8 +161,7 @@ def _examples_of(db: Connection, request: Request, promoted: int | None) -> list
 
 
 def _resembled(hub: Hub, tracklets: list[Tracklet], person_id: int | None) -> list[Candidate]:
-    roster = hub.calibrated.roster
-    judged = roster.judge.judge([subject_of(tracklet) for tracklet in tracklets], roster.views, hub.rule, 3)
+    judged = hub.recognise(tracklets, 3)
     found = sorted((c for judgement in judged for c in judgement.candidates), key=lambda candidate: candidate.score)
     best = {c.key: c for c in found if c.key != person_id and c.decision is not Decision.UNKNOWN}
     return sorted(best.values(), key=lambda candidate: -candidate.score)

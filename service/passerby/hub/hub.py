@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -21,7 +21,7 @@ from passerby.gallery.sightings import Sighting, column
 from passerby.hub.sample import MAX_TRACKLETS, PER_SCENE, Sample
 from passerby.identity.calibration import MIN_CROPS, Calibration, calibrate
 from passerby.identity.linker import MAX_PEOPLE, MAX_REVISABLE, REVISABLE_S, Linker, piece_of
-from passerby.identity.matching import Judge, Roster, Subject
+from passerby.identity.matching import Judge, Judgement, Roster, Subject
 from passerby.identity.piece import CLOTHES_S
 from passerby.identity.rules import Rule
 from passerby.identity.site import Site
@@ -77,6 +77,13 @@ class Hub:
                 self._spoiled = isinstance(error, StorageError) or not isinstance(error, PasserbyError)
                 raise
 
+    def recognise(
+        self, seen: Sequence[Tracklet | Sighting], limit: int, excluded: Sequence[set[int]] = ()
+    ) -> list[Judgement]:
+        """Nobody asked, and everyone who passes is tried, so this is stricter than a query."""
+        roster, rate = self.calibrated.roster, self.settings.false_alert_rate
+        return roster.judge.judge(list(map(subject_of, seen)), roster.views, self.rule, rate, limit, excluded=excluded)
+
     def scrub(self) -> None:
         self.unscrubbed = not self.database.scrub()
 
@@ -115,8 +122,11 @@ class Hub:
             self.linker = Linker(calibration, max(fact(db, NEXT_PERSON_ID, 1), max(self.ledger.people, default=0) + 1))
             self.linker.site = self.site
             self._recall(db, column.heard_s > self.clock() - CLOTHES_S)
-            roster = Roster(Judge(calibration, self.settings.false_match_rate), _examples(db))
-        self.calibrated, self._spoiled = Calibrated(roster, build_index(self.database, calibration)), False
+            roster = Roster(Judge(calibration), _examples(db))
+        self.calibrated, self._spoiled = (
+            Calibrated(roster, build_index(self.database, calibration, self.settings.device != "cpu")),
+            False,
+        )
 
     def _recall(self, db: Connection, where: ColumnElement[bool]) -> None:
         latest = sightings.find(db, where, order=column.row.desc(), limit=MAX_PEOPLE)

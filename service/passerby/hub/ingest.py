@@ -12,7 +12,7 @@ from passerby.events.log import EventType
 from passerby.gallery import schema, sightings
 from passerby.gallery.database import among
 from passerby.gallery.sightings import Sighting, column
-from passerby.hub.hub import Hub, subject_of
+from passerby.hub.hub import Hub
 from passerby.hub.naming import NAMED_CROPS, review
 from passerby.identity.linker import Links
 from passerby.identity.matching import Decision
@@ -92,11 +92,9 @@ def _as_stored(hub: Hub, report: Tracklet, stored: Sighting | None, moved_s: flo
 
 def _of_the_enrolled(hub: Hub, reports: list[Tracklet], stored: dict[str, Sighting]) -> list[Tracklet]:
     """With anonymous tracking off, only those who look like someone enrolled are ever written down."""
-    roster = hub.calibrated.roster
-    judged = roster.judge.judge([subject_of(report) for report in reports], roster.views, hub.rule, 1)
     return [
         report
-        for report, judgement in zip(reports, judged, strict=True)
+        for report, judgement in zip(reports, hub.recognise(reports, 1), strict=True)
         if report.id in stored
         or (
             report.signature.clean_crops >= NAMED_CROPS

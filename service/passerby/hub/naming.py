@@ -19,7 +19,7 @@ from passerby.gallery.database import among
 from passerby.gallery.people import LISTED_CROPS
 from passerby.gallery.schema import tracklets, verdicts
 from passerby.gallery.sightings import Sighting, column
-from passerby.hub.hub import Hub, subject_of
+from passerby.hub.hub import Hub
 from passerby.identity.matching import Candidate, Decision
 
 NAMED_CROPS = 2  # a first crop often shows someone half through a door
@@ -54,13 +54,12 @@ def rejections(db: Connection, linked_ids: Collection[int]) -> dict[int, set[int
 
 
 def _best_candidates(hub: Hub, db: Connection, seen: Sequence[Sighting]) -> dict[str, Candidate]:
-    roster = hub.calibrated.roster
     asked = [s for s in seen if not s.confirmed and s.signature.clean_crops >= NAMED_CROPS]
-    if not asked or not roster.examples:
+    if not asked or not hub.calibrated.roster.examples:
         return {}
     refused = rejections(db, [sighting.linked_id for sighting in asked])
     excluded = [refused[sighting.linked_id] for sighting in asked] if refused else []
-    judged = roster.judge.judge([subject_of(s) for s in asked], roster.views, hub.rule, 1, excluded=excluded)
+    judged = hub.recognise(asked, 1, excluded)
     return {s.id: judgement.candidates[0] for s, judgement in zip(asked, judged, strict=True) if judgement.candidates}
 
 

@@ -19,8 +19,8 @@ def recalibrate(hub: Hub) -> list[Sighting]:
     with hub.lock:
         sample, before, hub.journal = hub.sample.take(hub.clock()), hub.calibrated.roster, journal
     calibration = calibrate(hub.encoders, before.judge.calibration.number + 1, sample)
-    roster = Roster(Judge(calibration, hub.settings.false_match_rate), before.examples)
-    index = build_index(hub.database, calibration)
+    roster = Roster(Judge(calibration), before.examples)
+    index = build_index(hub.database, calibration, hub.settings.device != "cpu")
     with hub.writing() as db:
         if hub.journal is not journal:  # memory was reloaded, or a later calibration has begun
             return []

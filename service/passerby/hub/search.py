@@ -88,7 +88,9 @@ def among_enrolled(hub: Hub, db: Connection, question: Question, rule: Rule, whe
     if clauses := where.clauses():
         present = select(column.person_id).where(among(column.person_id, set(roster.examples)), *clauses).distinct()
         excluded |= roster.examples.keys() - set(db.scalars(present))
-    judgement = roster.judge.judge([subject], roster.views, rule, limit, excluded=[excluded])[0]
+    judgement = roster.judge.judge(
+        [subject], roster.views, rule, hub.settings.false_match_rate, limit, excluded=[excluded]
+    )[0]
     hits = []
     for candidate in judgement.candidates:
         own = db.scalars(
@@ -118,7 +120,9 @@ def among_sightings(hub: Hub, db: Connection, question: Question, rule: Rule, wh
     rows = {row for found, _ in searched for row in found} - {sighting.row for sighting in question.seen}
     found = {sighting.row: sighting for sighting in sightings.find(db, among(column.row, rows))}
     views = judge.views(list(found), [subject_of(sighting) for sighting in found.values()])
-    judgement = judge.judge([subject], views, rule, limit, population=max(searched[0][1], 1))[0]
+    judgement = judge.judge(
+        [subject], views, rule, hub.settings.false_match_rate, limit, population=max(searched[0][1], 1)
+    )[0]
     hits = [
         Hit(seen.person_id, c, seen, _gait_unused(calibrated, rule, subject.signature, seen.signature, c))
         for c in judgement.candidates

@@ -22,7 +22,7 @@ from passerby.hub.intake import Intake
 from passerby.hub.recalibration import recalibrate
 from passerby.hub.uploads import Uploads
 from passerby.inference.networks import Networks
-from passerby.worker.live import run_worker
+from passerby.worker.shares import run_shares
 
 CALIBRATION_REST = 10  # times as long as the last calibration took
 RETRY_S = 1.0
@@ -61,7 +61,10 @@ class Service:
             "webhooks": (self.webhooks.tend, 0.5),
         }
         if isinstance(self.bus, LocalBus):
-            tasks["worker"] = (partial(run_worker, self.networks, self.bus, self.stopped), RETRY_S)
+            tasks["worker"] = (
+                partial(run_shares, self.networks, self.bus, self.stopped, self.settings.processes),
+                RETRY_S,
+            )
         if self.settings.mqtt:
             from passerby.events.mqtt import MqttPublisher
 

@@ -12,16 +12,14 @@ import numpy as np
 from passerby.identity.centres import MIN_PEOPLE, Centres, fit_centres
 from passerby.identity.fusion import Embedded, Fusion, unit
 from passerby.identity.gait_calibration import GaitCalibration, Walks
+from passerby.identity.metric import MAX_SIZE, fit_projection, reduction
 from passerby.identity.odds import PRIOR_PAIRS, Tail
 from passerby.identity.space_time import pairs_seen_together
-from passerby.records import Encoders, Flags, Floats, Gait, Ints, Signature, Tracklet
+from passerby.records import Encoders, Flags, Floats, Gait, Ints, NoGait, Signature, Tracklet
 
 KEPT_PAIRS = 1000
 MANY_PEOPLE = 16  # one person does not come apart into so many
-MAX_SIZE = 512  # wider vectors are reduced by PCA
 MIN_CROPS = 3  # a tracklet with fewer clean crops teaches nothing
-RIDGE = 1.0  # added to the within-person covariance, in units of its mean variance
-RIDGE_VIEWS = 300  # with fewer views than this, the ridge grows
 RAW_SPREAD = 0.24  # of impostor distances, over their mean: 0.2 to 0.3 for every encoder that was measured
 GAIT_SPREAD = 0.35  # of impostor gait cosines, on the wide side
 CENTRED_SPREAD = 0.2  # of impostor cosines once centred; the widest that was measured
@@ -29,7 +27,7 @@ CENTRED_SPREAD = 0.2  # of impostor cosines once centred; the widest that was me
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """Frozen and numbered. An upload has no camera: it gets the site's mean and a tail of its own."""
+    """Frozen and numbered. An upload has no camera, and gets the site's mean; a photo also gets a tail of its own."""
 
     number: int
     encoders: Encoders
@@ -37,7 +35,7 @@ class Calibration:
     projection: Floats | None  # [D, K]
     gait: GaitCalibration
     tail: Tail
-    upload_tail: Tail
+    photo_tail: Tail
     people: int = 0  # known to be different from someone
     strangers: tuple[Embedded, Embedded] | None = None  # pairs of them, row by row: other rules' tails come from these
     gait_tail: Tail | None = None
@@ -47,7 +45,7 @@ class Calibration:
         distance = encoders.stranger_distance
         tail = Tail.expected(1 - distance, RAW_SPREAD * distance)
         size = encoders.appearance_size
-        projection = _basis(np.zeros((1, size), np.float32)) if size > MAX_SIZE else None
+        projection = reduction(np.zeros((1, size), np.float32)) if size > MAX_SIZE else None
         zero = Centres(np.zeros(size, np.float32))
         return cls(number, encoders, zero, projection, GaitCalibration.prior(encoders.gait_size), tail, tail)
 
@@ -97,11 +95,9 @@ def calibrate(encoders: Encoders, number: int, sample: Sequence[tuple[Tracklet, 
         vectors = np.array([signature.appearance for signature in signatures], np.float32)
         weights = np.array([evidence(signature) for signature in signatures])
         centres = fit_centres(vectors, weights, cameras, persons, distinct)
-        projection = _whitening([signature.views for signature in signatures])
-        if encoders.appearance_size > MAX_SIZE:
-            projection = projection @ _basis(centres.removed_from(vectors, cameras) @ projection)
+        projection = fit_projection([signature.views for signature in signatures], vectors, cameras, centres, pairs)
         tail = Tail.expected(0, CENTRED_SPREAD)
-        fitted = replace(fitted, appearance=centres, projection=projection, tail=tail, upload_tail=tail)
+        fitted = replace(fitted, appearance=centres, projection=projection, tail=tail, photo_tail=tail)
         fitted = _with_gait(fitted, signatures, cameras, persons, distinct)
     if not len(pairs):
         return fitted
@@ -109,11 +105,13 @@ def calibrate(encoders: Encoders, number: int, sample: Sequence[tuple[Tracklet, 
     def impostors(a: Embedded, b: Embedded) -> Floats:
         return np.einsum("nd,nd->n", fitted.fusion.probe(a)[pairs[:, 0]], b.stored()[pairs[:, 1]])
 
-    seen, uploaded = fitted.embed(signatures, cameras), fitted.embed(signatures, [None] * len(cameras))
-    tail, upload_tail = (fitted.tail.updated(impostors(side, side)) for side in (seen, uploaded))
+    # A photo is one view from no known camera, held against a whole tracklet.
+    glances = [replace(s, appearance=s.views[len(s.views) // 2], gait=NoGait.STILL_PICTURE) for s in signatures]
+    seen, uploaded = fitted.embed(signatures, cameras), fitted.embed(glances, [None] * len(cameras))
+    tail, photo_tail = fitted.tail.updated(impostors(seen, seen)), fitted.tail.updated(impostors(uploaded, seen))
     kept = pairs[:: -(-len(pairs) // KEPT_PAIRS)]
     strangers = (seen[kept[:, 0]], seen[kept[:, 1]]) if fitted.people >= MIN_PEOPLE else None
-    return replace(fitted, tail=tail, upload_tail=upload_tail, strangers=strangers)
+    return replace(fitted, tail=tail, photo_tail=photo_tail, strangers=strangers)
 
 
 def _pairs_in_turn(persons: Ints, cameras: Sequence[str]) -> Ints:
@@ -133,29 +131,6 @@ def _pairs_in_turn(persons: Ints, cameras: Sequence[str]) -> Ints:
 def evidence(signature: Signature) -> float:
     """From 0 to 1: how much a signature says of a person's look. Neighbouring crops mostly repeat each other."""
     return signature.clean_crops / (signature.clean_crops + MIN_CROPS)
-
-
-def _whitening(views: Sequence[Floats]) -> Floats:
-    """[D, D]: shrinks the directions in which one person's crops differ, such as pose and background."""
-    deviations = np.concatenate([own - own.mean(0) for own in views], dtype=np.float32)
-    count, size = deviations.shape
-    if count < size:  # the same directions, from the smaller of the two products
-        variances, mixes = np.linalg.eigh(deviations @ deviations.T)
-        directions = unit(mixes.T @ deviations)
-    else:
-        variances, columns = np.linalg.eigh(deviations.T @ deviations)
-        directions = columns.T
-    variances = np.maximum(variances, 0)
-    ridge = RIDGE * (1 + RIDGE_VIEWS / count) * variances.sum() / min(size, MAX_SIZE) + 1e-12
-    shrink = 1 - np.sqrt(ridge / (ridge + variances))
-    return (np.eye(size, dtype=np.float32) - (directions.T * shrink) @ directions).astype(np.float32)
-
-
-def _basis(vectors: Floats) -> Floats:
-    """[D, MAX_SIZE]: the principal directions, filled up with random ones for people who have not come yet."""
-    random = np.random.default_rng(0).standard_normal((vectors.shape[1], MAX_SIZE), np.float32)
-    principal = vectors.T @ (vectors @ random)
-    return np.linalg.qr(principal / (np.abs(principal).max() + 1e-12) + 1e-4 * random)[0]
 
 
 def _with_gait(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from passerby.identity.calibration import Calibration
+from passerby.identity.centres import MIN_PEOPLE
 from passerby.records import Floats, Ints
 
 SCRAP = 0.45  # evidence below this, two clean crops or fewer, can join a person and cannot shape one
@@ -16,15 +17,17 @@ SCRAP_LEAD = 1.0  # in log odds over the next best person
 WELL_KNOWN = 3.0  # evidence; pooling raises impostors' scores too, so up to here the bar rises with it
 MAX_RATE = 0.02
 FALSE_LINKS_ON_A_SMALL_SITE = 1.0  # expected among all pairs; most such pairs are ruled out by being seen together
+FALSE_LINKS_UNCALIBRATED = 0.1
 FALSE_LINKS_A_PERSON = 0.002
 SIZE = 1
 
 
-def link_rate(people: int) -> float:
+def link_rate(people: float, calibration: Calibration) -> float:
     """The share of impostor pairs that may be linked, so that false links stay rare however many people come."""
     people = max(people, 2)
     pairs = people * (people - 1) / 2
-    return min(max(FALSE_LINKS_ON_A_SMALL_SITE, FALSE_LINKS_A_PERSON * people) / pairs, MAX_RATE)
+    allowed = FALSE_LINKS_ON_A_SMALL_SITE if calibration.people >= MIN_PEOPLE else FALSE_LINKS_UNCALIBRATED
+    return min(max(allowed, FALSE_LINKS_A_PERSON * people) / pairs, MAX_RATE)
 
 
 @dataclass(eq=False)
@@ -36,7 +39,7 @@ class Nodes:
     continuity: Floats  # [N, N] log odds from place and time; -inf between those known to be two people
 
 
-def cluster(nodes: Nodes, calibration: Calibration, people: int) -> Ints:
+def cluster(nodes: Nodes, calibration: Calibration, people: float) -> Ints:
     """Return a label for each node."""
     sums, evidence, continuity = nodes.sums, nodes.evidence, nodes.continuity
     tail, fusion = calibration.tail, calibration.fusion
@@ -59,7 +62,7 @@ def cluster(nodes: Nodes, calibration: Calibration, people: int) -> Ints:
         continuity[drop] = continuity[:, drop] = -np.inf
         continuity[keep, keep] = -np.inf
 
-    bar = -np.log(link_rate(people))
+    bar = -np.log(link_rate(people, calibration))
     table = np.where(solid & solid[:, None], odds(slice(None)), -np.inf)
     while table.flat[best := int(table.argmax())] >= bar:
         keep, drop = divmod(best, len(sums))

@@ -19,7 +19,6 @@ REVISABLE_S = 300.0  # and this long, at each new calibration
 MAX_REVISABLE = 600  # tracklets; a full revision is quadratic in them
 MAX_PEOPLE = 20_000  # among more, a look alone could never be rare enough to link on
 HINT_EVIDENCE = 0.05
-COUNTED_EVIDENCE = 0.65  # six clean crops; a person with this much counts towards the site's population
 CANDIDATE_RATE = 20  # times the link rate: people who are this much less alike than a link needs are still weighed
 
 
@@ -42,7 +41,6 @@ class Linker:
         self._present: dict[str, list[Piece]] = defaultdict(list)  # by camera: those that a newcomer may continue
         self._people: dict[int, list[Piece]] = {}  # the longest unchanged first
         self._crowd = Crowd(calibration.stored_size)
-        self._counted: set[int] = set()
         self._changed: dict[Piece, None] = {}
 
     def new_id(self) -> int:
@@ -125,7 +123,7 @@ class Linker:
             return Links()
         calibration = self._calibration
         probes = calibration.fusion.probe(calibration.pool(np.array([piece.weighted for piece in moving])))
-        floor = calibration.tail.threshold(CANDIDATE_RATE * link_rate(len(self._counted)))
+        floor = calibration.tail.threshold(CANDIDATE_RATE * link_rate(self._crowd.population, calibration))
         people |= self._crowd.nearest(probes, floor) | {piece.person for piece in moving}
         groups = [[piece] for piece in self._changed if not piece.person]
         self._changed = {}
@@ -135,7 +133,7 @@ class Linker:
             ]
             groups += [[piece] for piece in free]
             groups += filter(None, [[piece for piece in self._people[person] if piece not in free]])
-        labels = cluster(nodes_of(groups, self.site), calibration, len(self._counted))
+        labels = cluster(nodes_of(groups, self.site), calibration, self._crowd.population)
         clusters: dict[int, list[Piece]] = defaultdict(list)
         for group, label in zip(groups, labels.tolist(), strict=True):
             clusters[label] += group
@@ -174,17 +172,14 @@ class Linker:
     def _refresh(self, people: Iterable[int]) -> None:
         sums = {}
         for person in people:
-            self._counted.discard(person)
             if pieces := self._people.get(person):
                 sums[person] = sum(piece.weighted for piece in shaping(pieces))
-                if sum(piece.evidence for piece in pieces) >= COUNTED_EVIDENCE:
-                    self._counted.add(person)
             else:
                 self._people.pop(person, None)
                 self._crowd.discard(person)
         if sums:
             for person, vector in zip(sums, self._calibration.pool(np.array([*sums.values()])).stored(), strict=True):
-                self._crowd.put(person, vector)
+                self._crowd.put(person, vector, sum(piece.evidence for piece in shaping(self._people[person])))
 
     def _settle(self, piece: Piece) -> None:
         del self._revisable[piece.id or ""]

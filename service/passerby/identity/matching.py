@@ -12,9 +12,10 @@ from passerby.identity.fusion import Embedded
 from passerby.identity.odds import PRIOR_PAIRS, Tail
 from passerby.identity.piece import CLOTHES_S
 from passerby.identity.rules import Rule, principal_directions
-from passerby.records import UPLOAD, Floats, Ints, Signature
+from passerby.records import Floats, Ints, NoGait, Signature
 
-AMBIGUOUS_RATE = 4  # times the false-match rate: a score this much more common is worth an operator's look
+AMBIGUOUS_RATE = 3  # times the false-match rate: a score this much more common is worth an operator's look
+FEW = 5  # among fewer people than this, the threshold is no lower
 MIN_LEAD = 1.0  # in log odds over a second person who also passes
 GAIT_AGREES_RATE = 0.01  # the share of strangers' walks that pass for agreeing
 
@@ -63,13 +64,12 @@ class Views:
     keys: Ints
     embedded: Embedded
     times_s: Floats
-    uploaded: bool
 
     @classmethod
     def joined(cls, parts: Sequence["Views"]) -> "Views":
         arrays = [(p.keys, p.embedded.appearance, p.embedded.gait, p.embedded.quality, p.times_s) for p in parts]
         keys, looks, gaits, quality, times_s = map(np.concatenate, zip(*arrays, strict=True))
-        return cls(keys, Embedded(looks, gaits, quality), times_s, any(part.uploaded for part in parts))
+        return cls(keys, Embedded(looks, gaits, quality), times_s)
 
     @cached_property
     def stored(self) -> Floats:
@@ -82,14 +82,14 @@ class Views:
 
 
 class Judge:
-    def __init__(self, calibration: Calibration, false_match_rate: float) -> None:
-        self.calibration, self.rate = calibration, false_match_rate
+    def __init__(self, calibration: Calibration) -> None:
+        self.calibration = calibration
         self._tails: dict[Rule, Tail | None] = {}
 
     def views(self, keys: Sequence[int], subjects: Sequence[Subject]) -> Views:
         scenes = [subject.scene for subject in subjects]
         embedded = self.calibration.embed([subject.signature for subject in subjects], scenes)
-        return Views(np.array(keys, int), embedded, np.array([s.time_s for s in subjects]), UPLOAD in scenes)
+        return Views(np.array(keys, int), embedded, np.array([s.time_s for s in subjects]))
 
     def views_of_person(self, person_id: int, examples: Sequence[Subject]) -> Views:
         """Each example, and the latest day's examples together."""
@@ -98,7 +98,7 @@ class Judge:
         if latest.sum() < 2:
             return each
         pooled = self.calibration.pool(each.stored[latest].sum(0, keepdims=True))
-        return Views.joined([each, Views(each.keys[:1], pooled, each.times_s[latest].mean(keepdims=True), False)])
+        return Views.joined([each, Views(each.keys[:1], pooled, each.times_s[latest].mean(keepdims=True))])
 
     def pooled(self, subjects: Sequence[Subject]) -> Subject:
         """One subject for the latest day's looks of one person, with their best walk."""
@@ -116,14 +116,18 @@ class Judge:
         subjects: Sequence[Subject],
         views: Views,
         rule: Rule,
+        rate: float,
         limit: int,
         population: int | None = None,
         excluded: Sequence[Iterable[int]] = (),
     ) -> list[Judgement]:
-        """With a `population`, the views are the nearest of that many sightings, and any number may match."""
+        """`rate` is how often a stranger may match anyone.
+
+        With a `population`, the views are the nearest of that many sightings, and any number may match.
+        """
         probes = self.views([0] * len(subjects), subjects)
-        tail = self._tail(rule, probes.uploaded or views.uploaded)
-        rate = self.rate / max(population or len(views.firsts), 1)
+        tail = self._tail(rule, all(subject.signature.gait is NoGait.STILL_PICTURE for subject in subjects))
+        rate = rate / max(population or len(views.firsts), FEW)
         bar, low_bar = ((tail or self.calibration.tail).threshold(times * rate) for times in (1, AMBIGUOUS_RATE))
         if not len(views.keys):
             return [Judgement([], bar) for _ in subjects]
@@ -179,16 +183,16 @@ class Judge:
         seen = self.calibration.strangers or (self.calibration.embed([], []),)
         return principal_directions(np.concatenate([side.appearance for side in seen]))
 
-    def _tail(self, rule: Rule, uploaded: bool) -> Tail | None:
+    def _tail(self, rule: Rule, photo: bool) -> Tail | None:
         """None until the site has shown enough strangers under that rule."""
         calibration = self.calibration
-        usual = calibration.upload_tail if uploaded else calibration.tail
+        usual = calibration.photo_tail if photo else calibration.tail
         if rule.name in ("calibrated", "appearance") or not calibration.strangers:
             return usual if rule.name in ("calibrated", "appearance") else None
         if rule not in self._tails:
             scores = rule.scores(*calibration.strangers, calibration.fusion, self._pca).diagonal()
             scores = scores[np.isfinite(scores)]
-            prior = calibration.gait_tail if rule.name == "gait" else calibration.upload_tail
+            prior = calibration.gait_tail if rule.name == "gait" else calibration.tail
             enough = prior and len(scores) >= PRIOR_PAIRS
             self._tails = {
                 **dict(list(self._tails.items())[-8:]),

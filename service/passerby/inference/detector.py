@@ -1,5 +1,6 @@
 """Find people in a picture, and choose how large a picture that takes."""
 
+from bisect import bisect
 from collections import deque
 from dataclasses import dataclass
 
@@ -14,7 +15,8 @@ STRIDE_PX = 32  # input sides are multiples of the networks' coarsest stride
 MIN_SIDE_PX = 4
 MAX_PEOPLE = 200
 ZOOMS = (0.67, 0.8, 1.0, 1.25, 1.6, 2.0, 2.5)  # of the model's usual input, along a side
-USUAL = ZOOMS.index(1.0)
+GPU_ZOOM = 1.6
+COMMON_HW = (1080, 1920)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +26,16 @@ class Detections:
 
 
 class Detector:
-    def __init__(self, model: Model, network: Network) -> None:
-        self.model, self._network = model, network
+    def __init__(self, model: Model, network: Network, one_size: bool = False) -> None:
+        """A GPU wants `one_size`: it is slow on each new shape, and batches only those that are the same."""
+        self.model, self._network, self.zooms = model, network, (GPU_ZOOM,) if one_size else ZOOMS
+
+    def input_size(self, size_hw: tuple[int, int], scale: float) -> tuple[int, int]:
+        height, width = (max(round(side * scale / STRIDE_PX), 1) * STRIDE_PX for side in size_hw)
+        return height, width
+
+    def warm_up(self) -> None:
+        self._network.warm_up((*self.input_size(COMMON_HW, self.scale_for(COMMON_HW, self.zooms[0])), 3))
 
     def scale_for(self, size_hw: tuple[float, float], zoom: float) -> float:
         """The factor that gives a picture of this size `zoom` squared times the usual number of pixels."""
@@ -45,10 +55,6 @@ class Detector:
         return Detections(boxes[kept], scores[kept] / self.model.sure_score)
 
 
-def whole_strides(side_px: float) -> int:
-    return max(round(side_px / STRIDE_PX), 1) * STRIDE_PX
-
-
 class Zoom:
     """Fits one camera's input size to its people: cost goes with the pixels, and large people need few.
 
@@ -63,11 +69,12 @@ class Zoom:
 
     def __init__(self, detector: Detector, size_hw: tuple[float, float]) -> None:
         self._person_px = detector.model.person_px
-        scales = [detector.scale_for(size_hw, zoom) for zoom in ZOOMS]
+        scales = [detector.scale_for(size_hw, zoom) for zoom in detector.zooms]
+        usual = max(bisect(detector.zooms, 1.0) - 1, 0)
         # Enlarging adds no detail, so it stops at the usual size.
-        self._scales = scales[: USUAL + 1] + [scale for scale in scales[USUAL + 1 :] if scale <= 1.01]
+        self._scales = scales[: usual + 1] + [scale for scale in scales[usual + 1 :] if scale <= 1.01]
         self._heights: deque[float] = deque(maxlen=self.MEMORY)
-        self._step = USUAL
+        self._step = usual
         self._closer_s = -np.inf
         self._closer = False
 

@@ -13,7 +13,7 @@ from passerby.errors import PasserbyError, UnavailableError
 from passerby.inference.catalogue import MODELS, Model, Role, candidates
 from passerby.inference.download import sha256_of
 
-INT8 = "-int8"
+INT8, FP16 = "-int8", "-fp16"
 LARGEST_FILE_BYTES = 200_000_000  # anything larger in a weights folder is none of ours, and is not hashed
 
 
@@ -22,6 +22,11 @@ class Export:
     model: Model
     path: Path
     cpu_path: Path  # its 8-bit copy, if it has one
+    gpu_path: Path  # its 16-bit copy
+
+    @property
+    def files(self) -> set[Path]:
+        return {self.path, self.cpu_path, self.gpu_path}
 
 
 def export_name(stem: str, graph: bytes) -> str:
@@ -47,8 +52,8 @@ class Library:
         return {model.role: export for model in models if (export := self.export_of(model))}
 
     def export_of(self, model: Model) -> Export | None:
-        path = self._find(model.id)
-        return Export(model, path, self._find(model.id + INT8) or path) if path else None
+        path, int8, fp16 = (self._find(model.id + kind) for kind in ("", INT8, FP16))
+        return Export(model, path, int8 or path, fp16 or path) if path else None
 
     def _find(self, stem: str) -> Path | None:
         for folder in filter(None, (self._weights, self.exports)):

@@ -21,18 +21,19 @@ log = logging.getLogger(__name__)
 
 
 def _graph(export: Export, runtime: Runtime) -> Path:
-    return export.path if runtime.on_gpu else export.cpu_path
+    return export.gpu_path if runtime.on_gpu else export.cpu_path
 
 
 class Networks:
     def __init__(self, exports: Mapping[Role, Export], runtime: Runtime) -> None:
         cv2.setNumThreads(1)  # cameras already spread over the cores
         detector, pose, appearance = (exports[role] for role in (Role.DETECTOR, Role.POSE, Role.APPEARANCE))
-        looks, gaits = runtime.open(appearance.path, CPU_BATCH), runtime.open(GAIT_MODEL, CPU_BATCH)
-        self.detector = Detector(detector.model, runtime.open(_graph(detector, runtime), 1))
+        looks, gaits = runtime.open(_graph(appearance, runtime), CPU_BATCH), runtime.open(GAIT_MODEL, 1)
+        self.detector = Detector(detector.model, runtime.open(_graph(detector, runtime), 1), runtime.on_gpu)
         self.pose = PoseEstimator(pose.model, runtime.open(_graph(pose, runtime), CPU_BATCH))
         self.appearance = AppearanceEncoder(appearance.model, looks)
         self.gait = GaitEncoder(gaits)
+        self.exports = exports
         self.names = {role.value: export.model.name for role, export in exports.items()}
         self.device = "cuda" if runtime.on_gpu else "cpu"
         self.encoders = Encoders(
@@ -41,4 +42,6 @@ class Networks:
             gaits.output_size(),
             self.appearance.stranger_distance,
         )
+        if runtime.on_gpu:
+            self.detector.warm_up()
         log.info("models: %s, on %s", ", ".join(self.names.values()), self.device)

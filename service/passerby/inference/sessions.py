@@ -48,7 +48,9 @@ class Network:
         self, session: onnxruntime.InferenceSession, slots: threading.Semaphore, batch_sizes: Sequence[int]
     ) -> None:
         self._session = session
-        self._input = session.get_inputs()[0].name
+        self._taken = session.get_inputs()[0]
+        self._kind = np.uint8 if self._taken.type == "tensor(uint8)" else np.float32
+        self._outputs = [output.name for output in session.get_outputs()]
         self._slots = slots
         self._batch_sizes = batch_sizes
         self._waiting: list[_Call] = []
@@ -56,10 +58,14 @@ class Network:
         self.metadata: dict[str, str] = session.get_modelmeta().custom_metadata_map
 
     def output_size(self) -> int:
-        """The length of an encoder's vectors, found by running it, which also warms it up."""
-        taken = self._session.get_inputs()[0]
-        kind = np.uint8 if taken.type == "tensor(uint8)" else np.float32
-        return self(np.ones((1, *taken.shape[1:]), kind))[0].shape[1]
+        """The length of an encoder's vectors, found by running it."""
+        return self(np.ones((1, *self._taken.shape[1:]), self._kind))[0].shape[1]
+
+    def warm_up(self, shape: Sequence[int] | None = None) -> None:
+        """Run each batch size once, on rows of that shape or of the only one that it takes."""
+        if all(isinstance(side, int) for side in shape or self._taken.shape[1:]):
+            for size in self._batch_sizes:
+                self(np.ones((size, *(shape or self._taken.shape[1:])), self._kind))
 
     def __call__(self, rows: Array) -> list[Array]:
         largest = self._batch_sizes[-1]
@@ -91,9 +97,15 @@ class Network:
     def _run(self, batch: list[_Call]) -> None:
         ends = np.cumsum([len(call.rows) for call in batch])
         spare = next(size for size in self._batch_sizes if size >= ends[-1]) - ends[-1]
-        padding = np.zeros((spare, *batch[0].rows.shape[1:]), batch[0].rows.dtype)
+        parts = [call.rows for call in batch] + [np.zeros((spare, *batch[0].rows.shape[1:]), self._kind)] * bool(spare)
+        rows = np.concatenate(parts) if parts[1:] else np.ascontiguousarray(parts[0])
         try:
-            outputs = self._session.run(None, {self._input: np.concatenate([*(c.rows for c in batch), padding])})
+            binding = self._session.io_binding()  # one copy to the device, and one back for each output
+            binding.bind_cpu_input(self._taken.name, rows)
+            for name in self._outputs:
+                binding.bind_output(name)
+            self._session.run_with_iobinding(binding)
+            outputs = binding.copy_outputs_to_cpu()
         except Exception as error:
             for call in batch:
                 call.result.set_exception(error)
@@ -126,5 +138,7 @@ class Runtime:
             raise PasserbyError("device is cuda, but CUDA did not become active: check the driver with nvidia-smi")
         if self.on_gpu:
             session.disable_fallback()
-            return Network(session, self._gpu_slots, GPU_BATCH_SIZES)
+            network = Network(session, self._gpu_slots, GPU_BATCH_SIZES)
+            network.warm_up()
+            return network
         return Network(session, self._cpu_slots, range(1, cpu_batch + 1))

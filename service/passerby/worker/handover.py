@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 def ahead(items: Iterable[T], depth: int, shed: Callable[[deque[T]], None] | None = None) -> Generator[T, None, None]:
-    """When `depth` items wait, the producer waits too; or, given `shed`, has that make room and goes on."""
+    """It starts at once. When `depth` items wait it waits too; or, given `shed`, has that make room and goes on."""
     waiting: deque[T] = deque()
     changed = threading.Condition()
     endings: list[BaseException | None] = []
@@ -32,20 +32,22 @@ def ahead(items: Iterable[T], depth: int, shed: Callable[[deque[T]], None] | Non
             endings.append(ending)
             changed.notify()
 
-    producer = threading.Thread(target=produce, daemon=True)
-    producer.start()
-    try:
-        while True:
+    def consume() -> Generator[T, None, None]:
+        try:
+            while True:
+                with changed:
+                    changed.wait_for(lambda: waiting or endings)
+                    if not waiting:
+                        break
+                    item = waiting.popleft()
+                    changed.notify()
+                yield item
+            if endings[0]:
+                raise endings[0]
+        finally:
             with changed:
-                changed.wait_for(lambda: waiting or endings)
-                if not waiting:
-                    break
-                item = waiting.popleft()
+                endings.append(None)
                 changed.notify()
-            yield item
-        if endings[0]:
-            raise endings[0]
-    finally:
-        with changed:
-            endings.append(None)
-            changed.notify()
+
+    threading.Thread(target=produce, daemon=True).start()
+    return consume()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from passerby.inference.detector import Detections, Detector, Zoom, whole_strides
+from passerby.inference.detector import Detections, Detector, Zoom
 from passerby.tracking.boxes import heights
 from passerby.video.frame import Frame
 from passerby.worker.scene import Scene
@@ -46,7 +46,7 @@ class Scout:
 
     def _detect(self, frame: Frame, zoom: Zoom) -> Detections:
         scale, (height, width) = zoom.scale(frame.time_s), frame.size_hw
-        input_hw = whole_strides(height * scale), whole_strides(width * scale)
+        input_hw = self._detector.input_size(frame.size_hw, scale)
         found = self._detector(frame.scaled(input_hw))
         boxes, scores = found.boxes_xyxy * np.tile([width / input_hw[1], height / input_hw[0]], 2), found.scores
         if self._region is not None:

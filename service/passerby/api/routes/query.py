@@ -75,7 +75,7 @@ class QueryAnswer(BaseModel):
     decision: Decision
     matches: list[Match] = Field(description="Best first.")
     threshold: float = Field(description="The score that a match needs, in a gallery of this size.")
-    false_match_rate: float = Field(description="How often a stranger is expected to match anyone.", examples=[0.01])
+    false_match_rate: float = Field(description="How often a stranger is expected to match anyone.", examples=[0.05])
     gait: str = Field(description="`yes`, or why the query has none.")
     optigait: OptiGaitAnswer | None
 
