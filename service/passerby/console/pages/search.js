@@ -127,6 +127,7 @@ export async function searchPage({ query, signal }) {
     remember("/search");
     showFile(file);
     search();
+    answer.scrollIntoView({ block: "nearest" }); // on a phone it lies under the filters
   }
 
   filters.addEventListener("change", search);

@@ -53,7 +53,7 @@ export function merge(person) {
     timer = setTimeout(find, TYPING_MS, event.target.value.trim());
   });
   find("");
-  const note = h("p.muted", `Their sightings and examples become one person's. If both have a name, this one's stays.`);
+  const note = h("p.muted", "Their sightings and examples become one person's. If both have a name, this one's stays.");
   return formDialog(
     `Merge with ${nameOf(person.id, person.name)}`,
     [note, finder, options],
