@@ -30,7 +30,7 @@ def begin(client: Any, tracklet_ids: Collection[str], cameras: Iterable[str]) ->
 
 
 def finish(client: Any) -> None:
-    """Have Redis write its files afresh, since they hold every report since it last did. Call until the mark is gone."""
+    """Have Redis write its files afresh: they hold every report since it last did. Call until the mark is gone."""
     if not (mark := client.get(keys.UNSCRUBBED)):
         return
     if client.xrange(keys.TRACKLETS, "-", mark.split()[0], 1):
