@@ -56,8 +56,8 @@ def test_a_key_signs_in_and_is_not_kept(console):
 
 
 def test_a_viewer_is_offered_nothing_to_change_and_is_out_once_revoked(site, console):
-    person, key, page = site.enrol("Night porter", site.see(1)), new_key(site, "viewer"), console.page
-    site.see(1, "b", after_s=200)
+    person, key, page = site.enrol("Night porter", site.see(1, gait=True)), new_key(site, "viewer"), console.page
+    site.see(1, "b", after_s=200, gait=True)
     add_camera(site, "a")
     console.sign_in(key["key"])
     expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(
@@ -75,7 +75,7 @@ def test_a_viewer_is_offered_nothing_to_change_and_is_out_once_revoked(site, con
 
 
 def test_the_wall_shows_one_id_across_cameras_and_enrols_by_keyboard(site, console):
-    page, seen = console.page, [site.see(1, "a"), site.see(1, "b")]
+    page, seen = console.page, [site.see(1, camera, gait=True) for camera in "ab"]
     for tracklet in seen:
         add_camera(site, tracklet.camera)
         show(site, tracklet)
@@ -134,7 +134,7 @@ def test_the_wall_asks_only_for_what_is_new_and_on_the_screen(site, console):
 def test_markup_stays_text_and_every_page_fits_a_phone(site, console):
     page, first = console.page, site.see(1, gait=True)
     person = site.post("/v1/enroll", name=MARKUP, external_id=MARKUP, tracklet_id=first.id)["person_id"]
-    site.see(1, "b", after_s=200)
+    site.see(1, "b", after_s=200, gait=True)
     add_camera(site, "a", MARKUP)
     show(site, first)
     site.api.post("/v1/keys", json={"name": MARKUP, "role": "viewer"}).raise_for_status()
@@ -158,11 +158,11 @@ def test_markup_stays_text_and_every_page_fits_a_phone(site, console):
 
 
 def test_alerts_arrive_live_and_a_verdict_outlasts_a_reload(site, console):
-    page, person = console.page, site.enrol("Night porter", site.see(1))
+    page, person = console.page, site.enrol("Night porter", site.see(1, gait=True))
     console.sign_in()
     console.visit("/alerts")
     expect(page.get_by_text("Nothing to review")).to_be_visible()
-    tracklet = site.see(1, "b", after_s=200)
+    tracklet = site.see(1, "b", after_s=200, gait=True)
     expect(page).to_have_title("(1) Alerts · Passerby")
     console.press("Reject")
     expect(page).to_have_title("Alerts · Passerby")
@@ -198,7 +198,7 @@ def test_a_person_is_renamed_merged_and_split(site, console):
 
 
 def test_people_are_paged_filtered_and_exported(site, console):
-    for number in range(14):
+    for number in range(37):  # one more than a page
         site.enrol(f"Porter {number}", site.see(number))
     page, everyone = console.page, site.get("/v1/people")["items"]
     console.sign_in()
