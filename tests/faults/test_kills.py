@@ -6,13 +6,15 @@ from collections import Counter
 from datetime import UTC, datetime
 
 import httpx
+import psutil
 import pytest
 
 from passerby.bus import redis_keys as keys
+from tests.faults import supervise
 from tests.faults.cluster import Repeating, ids
-from tests.rig.processes import eventually
+from tests.rig.processes import KEY, Process, environment, eventually
 
-REPORTS_EVERY_S = 0.03
+REPORTS_EVERY_S = 0.05
 WINDOW = 150  # sightings; one query returns at most 200
 
 
@@ -52,16 +54,32 @@ def indexed(cluster, reports):
 @pytest.mark.parametrize("kills", [3, pytest.param(100, marks=pytest.mark.soak)])
 def test_every_acknowledged_write_is_there_once(cluster, kills):
     chance, reports, in_hand = random.Random(kills), cluster.see(0, 1), 0
-    operator = Operator(cluster, reports)
+    operator, server = Operator(cluster, reports), cluster.server
+    server.kill()
+    settings = {"data": server.data, "api_key": KEY, "port": server.port, "redis": cluster.redis.url}
+    supervisor = Process(server.folder, ["python", supervise.__file__], environment(**settings, requests_per_s=1e5))
+
+    def enrol_one_more():
+        before = len(operator.enrolled)
+        reports.extend(cluster.publish([len(reports)]))
+        eventually(lambda: len(operator.enrolled) > before, every_s=0.01)
+
+    def running(starts):
+        eventually(lambda: supervisor.log.count("Passerby is at") == starts, 300, 0.02)
+        return psutil.Process(supervisor.process.pid).children()[0]
+
+    cluster.enter_context(supervisor)
+    cluster.callback(supervisor.stop)
     with Repeating(operator.step, 0.01):
-        for _ in range(kills):
+        for kill in range(kills):
+            process = running(kill + 1)
+            enrol_one_more()
             with Repeating(lambda: reports.extend(cluster.publish([len(reports)])), REPORTS_EVERY_S):
-                eventually(lambda before=len(operator.enrolled): len(operator.enrolled) > before, every_s=0.01)  # noqa: B008
                 time.sleep(chance.uniform(0, 0.7))  # the random moment
-                cluster.server.kill()
+                process.kill()
             in_hand += bool(cluster.client.xpending(keys.TRACKLETS, keys.GROUP)["pending"])
-            cluster.server.start()
-        eventually(lambda before=len(operator.enrolled): len(operator.enrolled) > before or before == len(reports))  # noqa: B008
+        running(kills + 1)
+        enrol_one_more()  # which settles any request that was cut off
     cluster.drain()
 
     assert cluster.stored() == ids(reports) == indexed(cluster, reports)
@@ -72,7 +90,7 @@ def test_every_acknowledged_write_is_there_once(cluster, kills):
     told = Counter(cluster.column("SELECT tracklet_id || ' ' || person_id FROM events WHERE type = 'person.seen'"))
     assert set(told.values()) == {1}
     assert cluster.column("PRAGMA integrity_check") == ["ok"]
-    assert not cluster.client.exists(keys.DEAD) and "Traceback" not in cluster.server.log
+    assert not cluster.client.exists(keys.DEAD) and "Traceback" not in supervisor.log
     print(
         f"\n{kills} kills, {in_hand} with reports in hand and {operator.cut_off} during an enrolment:",
         f"{len(reports)} reports and {len(operator.enrolled)} enrolments, each there once",

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import signal
 import threading
 from contextlib import closing
@@ -16,7 +17,7 @@ from passerby.errors import PasserbyError
 from passerby.inference.library import Library
 from passerby.inference.networks import Networks
 from passerby.inference.sessions import Runtime, cores
-from passerby.worker.live import run_worker
+from passerby.worker.shares import run_shares
 
 GPU_CAPACITY = 32  # in cores
 RETRY_S = 0.5
@@ -54,4 +55,5 @@ def worker(args: argparse.Namespace) -> None:
     networks = Networks(library.provide(choice, list(theirs.values())), Runtime(settings.device, cores()))
     capacity = settings.capacity or (GPU_CAPACITY if networks.device == "cuda" else cores())
     with closing(RedisWorkerBus(settings.redis, networks.encoders.id, capacity)) as bus:
-        run_worker(networks, bus, stopped)
+        run_shares(networks, bus, stopped, settings.processes)
+    os._exit(0)  # a camera's thread may still be inside ONNX Runtime, which aborts if Python shuts down around it
