@@ -2,8 +2,9 @@
 
 import logging
 import threading
+from contextlib import suppress
 
-from passerby.bus.interface import Delivery, HubSide
+from passerby.bus.interface import BusError, Delivery, HubSide
 from passerby.errors import PasserbyError, StorageError
 from passerby.hub.hub import Hub
 from passerby.hub.ingest import check_models, ingest
@@ -18,6 +19,7 @@ class Intake:
     def __init__(self, hub: Hub, bus: HubSide) -> None:
         self._hub, self._bus = hub, bus
         self._held: Delivery | None = None  # kept while the store cannot take it
+        self._unerased: set[str] = set()  # those that came after their erasure, so that the bus has held them again
         self._lock = threading.Lock()
         self.reports = 0
 
@@ -28,8 +30,11 @@ class Intake:
             reports = list(delivery.tracklets.values())
             if fitting := [report for report in reports if self._fits(report)]:
                 self._ingest(fitting)
-            if erased := {report.id for report in reports} & self._hub.ledger.tracklets:
-                self._bus.erase(erased)  # they came after the erasure, so the bus has held them again
+            self._unerased |= {report.id for report in reports if report.id in self._hub.ledger.tracklets}
+            if self._unerased:
+                with suppress(BusError):  # a Redis that is out of memory refuses this until it has been drained
+                    self._bus.erase(self._unerased)
+                    self._unerased = set()
             self._bus.acknowledge(delivery)
             self._held, self.reports = None, self.reports + len(reports)
             return len(reports)
