@@ -195,9 +195,8 @@ def searches(hub: Hub, population: Population, people: int) -> None:
                 hits = search.among_sightings(hub, db, search.Question([query]), hub.rule, where, TOP).hits
             times_ms.append(1000 * (time.perf_counter() - started_s))
             recalls.append(np.isin(best, [hit.evidence.row for hit in hits]).mean())
-        print(
-            f"{name}: median {np.median(times_ms):.1f} ms, p95 {np.percentile(times_ms, 95):.1f} ms, recall {np.mean(recalls):.3f}"
-        )
+        median, p95 = np.percentile(times_ms, [50, 95])
+        print(f"{name}: median {median:.1f} ms, p95 {p95:.1f} ms, recall {np.mean(recalls):.3f}")
     started_s = time.perf_counter()
     for probe in probes[:10]:
         flat.search(probe[None], TOP)

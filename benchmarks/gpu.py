@@ -48,9 +48,7 @@ def main() -> None:
     recordings = [Recording(args.video) for _ in range(args.streams)]
     reports, started_s = open_reports(recordings, networks, settings), time.perf_counter()
     replay(reports, networks.encoders, settings)
-    print(
-        f"{sum(r.seconds_read for r in recordings) / (time.perf_counter() - started_s):.1f} streams on {networks.device}"
-    )
+    print(f"{sum(r.seconds_read for r in recordings) / (time.perf_counter() - started_s):.1f} streams")
 
 
 if __name__ == "__main__":

@@ -63,9 +63,7 @@ def watch(server: Server, minutes: float) -> None:
         f"shed steps: {sum(camera['shed'] for camera in cameras)}; tracklets a camera: {min(served)} to {max(served)}"
     )
     print("memory in each third, MB:", *(round(max(memory_mb[n * third : (n + 1) * third])) for n in range(3)))
-    print(
-        f"cores used by the server's first process: {(sum(process.cpu_times()[:2]) - cpu_s) / (time.time() - started_s):.2f}"
-    )
+    print(f"cores used: {(sum(process.cpu_times()[:2]) - cpu_s) / (time.time() - started_s):.2f}")
 
 
 def main() -> None:

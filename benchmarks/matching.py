@@ -96,12 +96,8 @@ def trial(first: list, second: list, networks: Networks, settings: Settings, see
                     answer = api.post("/v1/query", **request).json()
                     named = int(answer["matches"][0]["name"]) if answer.get("decision") == "match" else None
                     side = "enrolled" if person in ENROLLED else "strangers"
-                    counts[kind].update(
-                        [
-                            side,
-                            f"{side} {'refused' if 'detail' in answer else 'unnamed' if not named else 'right' if named == person else 'wrong'}",
-                        ]
-                    )
+                    outcome = "refused" if "detail" in answer else named and ("right" if named == person else "wrong")
+                    counts[kind].update([side, f"{side} {outcome}"])
         return counts
 
 

@@ -64,9 +64,7 @@ def empty_scene(source: Path, scratch: Path) -> None:
     sum(1 for _ in recording.frames())
     decoding = recording.seconds_read / (time.perf_counter() - started_s)
     ours = rate("taskset", "-c", "0", PASSERBY, "run", video, "--out", scratch / "ours")
-    print(
-        f"empty 1080p scene, one core: {ours:.1f} against {decoding:.1f} for decoding alone: {decoding / ours:.2f}x its cost"
-    )
+    print(f"empty 1080p scene, one core: {decoding / ours:.2f}x the cost of decoding ({decoding:.1f} s a second)")
 
 
 def main() -> None:

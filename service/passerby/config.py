@@ -158,10 +158,23 @@ def _refuse_unknown(name: str, written: str) -> None:
         raise PasserbyError(f"unknown setting {written}" + (f"; did you mean {near[0]}?" if near else ""))
 
 
+class _Loader(yaml.BaseLoader):
+    """It keeps every value as typed: a password of 0123 or a camera called "no" stays text."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping, names = super().construct_mapping(node, deep), set()
+        for key, _ in node.value:
+            if key.value in names:
+                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
+            names.add(key.value)
+        return mapping
+
+
 def _read_yaml(path: Path) -> dict[str, Any]:
     try:
-        # BaseLoader keeps every value as typed: a password of 0123 or a camera called "no" stays text.
-        values = yaml.load(path.read_bytes(), yaml.BaseLoader) or {}
+        values = yaml.load(path.read_bytes(), _Loader) or {}
+    except RecursionError:
+        raise PasserbyError(f"{path} is nested too deeply") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise PasserbyError(f"{path}, line {line}: not valid YAML: {error.problem}") from None

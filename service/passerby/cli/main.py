@@ -1,7 +1,9 @@
 """The passerby command. Each command imports what it needs when it runs, so that --help is instant."""
 
 import argparse
+import multiprocessing
 import os
+import sys
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -65,4 +67,15 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main() -> None:
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # for BLAS and FAISS: cameras already spread over the cores
-    run_command(build_parser())
+    status = 0
+    try:
+        run_command(build_parser())
+    except SystemExit as stop:
+        status = stop.code if isinstance(stop.code, int) else 1
+        if isinstance(stop.code, str):
+            print(stop.code, file=sys.stderr)
+    # All is closed by now, but a camera's thread may be inside native code, where Python's own exit would abort.
+    sys.stdout.flush()
+    for child in multiprocessing.active_children():
+        child.kill()
+    os._exit(status)

@@ -12,12 +12,14 @@ import numpy as np
 from passerby.identity.centres import MIN_PEOPLE, Centres, fit_centres
 from passerby.identity.fusion import Embedded, Fusion, unit
 from passerby.identity.gait_calibration import GaitCalibration, Walks
-from passerby.identity.metric import MAX_SIZE, fit_projection, reduction
+from passerby.identity.metric import MAX_ROWS, MAX_SIZE, fit_projection, reduction
 from passerby.identity.odds import PRIOR_PAIRS, Tail
 from passerby.identity.space_time import pairs_seen_together
-from passerby.records import Encoders, Flags, Floats, Gait, Ints, NoGait, Signature, Tracklet
+from passerby.records import Encoders, Flags, Floats, Gait, Ints, Signature, Tracklet
 
 KEPT_PAIRS = 1000
+MAX_PAIRS = 10_000
+CHECKED_RATE = 0.01
 MANY_PEOPLE = 16  # one person does not come apart into so many
 MIN_CROPS = 3  # a tracklet with fewer clean crops teaches nothing
 RAW_SPREAD = 0.24  # of impostor distances, over their mean: 0.2 to 0.3 for every encoder that was measured
@@ -102,16 +104,36 @@ def calibrate(encoders: Encoders, number: int, sample: Sequence[tuple[Tracklet, 
     if not len(pairs):
         return fitted
 
-    def impostors(a: Embedded, b: Embedded) -> Floats:
-        return np.einsum("nd,nd->n", fitted.fusion.probe(a)[pairs[:, 0]], b.stored()[pairs[:, 1]])
-
+    pairs = pairs[:: len(pairs) // MAX_PAIRS + 1]
     # A photo is one view from no known camera, held against a whole tracklet.
-    glances = [replace(s, appearance=s.views[len(s.views) // 2], gait=NoGait.STILL_PICTURE) for s in signatures]
-    seen, uploaded = fitted.embed(signatures, cameras), fitted.embed(glances, [None] * len(cameras))
-    tail, photo_tail = fitted.tail.updated(impostors(seen, seen)), fitted.tail.updated(impostors(uploaded, seen))
-    kept = pairs[:: -(-len(pairs) // KEPT_PAIRS)]
-    strangers = (seen[kept[:, 0]], seen[kept[:, 1]]) if fitted.people >= MIN_PEOPLE else None
-    return replace(fitted, tail=tail, photo_tail=photo_tail, strangers=strangers)
+    glances = [replace(s, appearance=s.views[len(s.views) // 2]) for s in signatures]
+    seen = fitted.embed(signatures, cameras)
+    first, second, photos = (
+        seen[pairs[:, 0]],
+        seen[pairs[:, 1]],
+        fitted.embed(glances, [None] * len(cameras))[pairs[:, 0]],
+    )
+    tail, photo_tail = (fitted.tail.updated(_cosines(side.appearance, second.appearance)) for side in (first, photos))
+    gait = replace(fitted.gait, fusion=_held_to(tail, fitted.fusion, first, second))
+    kept = np.arange(0, len(pairs), len(pairs) // KEPT_PAIRS + 1)
+    strangers = (first[kept], second[kept]) if fitted.people >= MIN_PEOPLE else None
+    return replace(fitted, gait=gait, tail=tail, photo_tail=photo_tail, strangers=strangers)
+
+
+def _cosines(a: Floats, b: Floats) -> Floats:
+    return np.einsum("nd,nd->n", a, b)
+
+
+def _held_to(tail: Tail, fusion: Fusion, first: Embedded, second: Embedded) -> Fusion:
+    """Thresholds come from appearance alone, so that missing gait costs nothing. Gait must then not lift these
+    strangers over them any more often: if it does, it has to agree more before it speaks for a match."""
+    looks, gaits = _cosines(first.appearance, second.appearance), _cosines(first.gait, second.gait)
+    limit = max(tail.threshold(CHECKED_RATE), np.quantile(looks, 1 - CHECKED_RATE))
+    weights = fusion.gait_weight * first.quality * second.quality
+    for neutral in np.linspace(fusion.gait_neutral, 1, 40).tolist():
+        if np.quantile(looks + weights * (gaits - neutral), 1 - CHECKED_RATE) <= limit:
+            break
+    return replace(fusion, gait_neutral=neutral)
 
 
 def _pairs_in_turn(persons: Ints, cameras: Sequence[str]) -> Ints:
@@ -138,6 +160,7 @@ def _with_gait(
 ) -> Calibration:
     (gait, quality), looks = fitted.raw_gait(signatures), fitted.embed(signatures, cameras).appearance
     rows = np.flatnonzero(quality)
+    rows = rows[:: len(rows) // MAX_ROWS + 1]
     walks = Walks(
         gait[rows], quality[rows], looks[rows], [cameras[row] for row in rows.tolist()], persons[rows], distinct[rows]
     )

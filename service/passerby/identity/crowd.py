@@ -17,7 +17,7 @@ class Crowd:
 
     @property
     def population(self) -> float:
-        """How many people there are in effect. Beside regulars, someone seen once may well be a piece of one of them."""
+        """How many people there are in effect. Beside regulars, someone seen once may be a piece of one of them."""
         evidence = self._evidence[: len(self._people)]
         return float(evidence.sum() ** 2 / (evidence @ evidence + 1e-9))
 

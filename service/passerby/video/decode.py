@@ -60,12 +60,12 @@ def _open(source: str, kind: Kind) -> InputContainer:
         if not path.stat().st_size:
             raise PasserbyError("the file is empty")
         return av.open(f"file:{path}", "r", options={"format_whitelist": FILE_FORMATS, "protocol_whitelist": "file"})
-    # FFmpeg's own `timeout` is used, since PyAV's takes the GIL on every read.
+    # FFmpeg's own `timeout` catches silence; PyAV's also catches data that never becomes a packet.
     options = {"protocol_whitelist": NETWORK_PROTOCOLS, "timeout": str(SILENCE_S * 1_000_000)}
     options |= {"fflags": "discardcorrupt", "analyzeduration": "500000"}
     if kind is Kind.RTSP:
         options |= {"rtsp_transport": "tcp", "allowed_media_types": "video"}
-    return av.open(source, "r", options=options)
+    return av.open(source, "r", options=options, timeout=(2 * SILENCE_S, SILENCE_S))
 
 
 def _explain(error: av.FFmpegError, kind: Kind) -> PasserbyError:
@@ -74,8 +74,8 @@ def _explain(error: av.FFmpegError, kind: Kind) -> PasserbyError:
         return RefusedError("the camera refused the username or password")
     if isinstance(error, av.HTTPNotFoundError):
         return PasserbyError("the camera has no stream at that path")
-    if error.errno == errno.ETIMEDOUT:
-        return PasserbyError(f"the camera sent nothing for {SILENCE_S} s")
+    if error.errno == errno.ETIMEDOUT or isinstance(error, av.ExitError):
+        return PasserbyError(f"the camera sent no video for {SILENCE_S} s")
     if isinstance(error, OSError):
         return PasserbyError((error.strerror or "input/output error").lower())
     if kind is Kind.FILE:
