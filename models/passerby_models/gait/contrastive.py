@@ -21,7 +21,7 @@ WALKS_A_PERSON = 4  # in a batch
 WINDOW_FRAMES = 2 * STRIDE_FRAMES
 PEAK_LEARNING_RATE = 5e-3  # GaitGraph2's
 WEIGHT_DECAY = 1e-5  # likewise
-TEMPERATURE = 0.1  # the papers' 0.01 suits their hundreds of epochs; this also learns in a short run
+TEMPERATURE = 0.1  # unless a network names its own; it suits those that end in a batch norm
 JITTER = 0.005  # of body height: drawn for each value, and again for each joint of a walk
 SAVE_EVERY_S = 30.0
 
@@ -33,10 +33,10 @@ class Schedule:
     seed: int
 
 
-def contrastive_loss(vectors: Tensor, people: Tensor) -> Tensor:
+def contrastive_loss(vectors: Tensor, people: Tensor, temperature: float = TEMPERATURE) -> Tensor:
     """Khosla et al.'s loss over unit `vectors`: each walk should pick out the others of its person."""
     itself = torch.eye(len(vectors), dtype=torch.bool, device=vectors.device)
-    chances = (vectors @ vectors.T / TEMPERATURE).masked_fill(itself, -torch.inf).log_softmax(dim=1)
+    chances = (vectors @ vectors.T / temperature).masked_fill(itself, -torch.inf).log_softmax(dim=1)
     return -chances[(people[:, None] == people) & ~itself].mean()
 
 
@@ -45,6 +45,7 @@ def train(network: nn.Module, examples: Examples, schedule: Schedule, checkpoint
     network.to(device).train()
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=WEIGHT_DECAY)
     rates = torch.optim.lr_scheduler.OneCycleLR(optimiser, PEAK_LEARNING_RATE, total_steps=schedule.steps)
+    temperature = getattr(network, "temperature", TEMPERATURE)
     run = {"network": type(network).__name__, "data": examples.fingerprint(), **asdict(schedule)}
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=device, weights_only=True)
@@ -62,7 +63,7 @@ def train(network: nn.Module, examples: Examples, schedule: Schedule, checkpoint
         chosen = rng.choice(len(rows_of), min(schedule.batch_people, len(rows_of)), replace=False)
         rows = np.concatenate([np.resize(rng.permutation(rows_of[person]), WALKS_A_PERSON) for person in chosen])
         vectors = network(_augmented(examples, rows, rng).to(device))
-        loss = contrastive_loss(vectors, torch.from_numpy(examples.people[rows]).to(device))
+        loss = contrastive_loss(vectors, torch.from_numpy(examples.people[rows]).to(device), temperature)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()

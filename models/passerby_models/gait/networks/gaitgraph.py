@@ -13,10 +13,13 @@ CASIA_HIPS_PX = (165.0, 116.0)
 
 
 class GaitGraph(ResGcn):
+    # The authors'. Its pooled features are all positive, and a softer loss spreads them by giving up most dimensions.
+    temperature = 0.01
+
     def __init__(self) -> None:
         super().__init__(branches=1, branch_widths=(3, 64, 64, 32), main_widths=(128, 128, 256, 256))
         self.fcn = nn.Linear(256, 128)
-        nn.init.normal_(self.fcn.weight, std=0.001)
+        nn.init.normal_(self.fcn.weight, std=0.06)  # the authors' 0.001 is overwritten by the optimiser's first steps
         nn.init.zeros_(self.fcn.bias)
 
     def embed(self, poses: Tensor) -> Tensor:
