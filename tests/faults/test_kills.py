@@ -23,7 +23,7 @@ class Operator:
 
     def __init__(self, cluster, reports):
         self._cluster, self._reports = cluster, reports
-        self.enrolled, self.cut_off = {}, 0
+        self.enrolled = {}
 
     def step(self):
         if (number := len(self.enrolled)) >= len(self._reports):
@@ -31,8 +31,7 @@ class Operator:
         name = f"Person {number}"
         try:
             reply = self._cluster.enrol(name, self._reports[number], **{"idempotency-key": name})
-        except httpx.TransportError as error:
-            self.cut_off += not isinstance(error, httpx.ConnectError)
+        except httpx.TransportError:
             return
         if reply.status_code != 404:  # else it is still on the bus
             self.enrolled[name] = reply.raise_for_status().json()["person_id"]
@@ -92,6 +91,6 @@ def test_every_acknowledged_write_is_there_once(cluster, kills):
     assert cluster.column("PRAGMA integrity_check") == ["ok"]
     assert not cluster.client.exists(keys.DEAD) and "Traceback" not in supervisor.log
     print(
-        f"\n{kills} kills, {in_hand} with reports in hand and {operator.cut_off} during an enrolment:",
+        f"\n{kills} kills, {in_hand} with reports in hand:",
         f"{len(reports)} reports and {len(operator.enrolled)} enrolments, each there once",
     )
