@@ -6,7 +6,7 @@ PATH="$PWD/.cache/tools/bin:$PATH:/usr/sbin"
 
 missing() { for program in "$@"; do command -v "$program" >/dev/null || printf '%s ' "$program"; done; }
 
-debian=$(missing ffmpeg chromium redis-server mosquitto npm)
+debian=$(missing curl jq ffmpeg chromium redis-server mosquitto npm)
 if [ -n "$debian" ]; then
     command -v apt-get >/dev/null || { echo "the tests need these on PATH: $debian" >&2; exit 1; }
     [ "$(id -u)" = 0 ] && root=env || root=sudo

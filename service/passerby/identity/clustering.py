@@ -9,7 +9,7 @@ from passerby.identity.centres import MIN_PEOPLE
 from passerby.records import Floats, Ints
 
 SCRAP = 0.45  # evidence below this, two clean crops or fewer, can join a person and cannot shape one
-CONTINUITY_WORTH = 0.8  # the share of the log odds from place and time that is believed
+CONTINUITY_WORTH = 0.6  # the share of the log odds from place and time that is believed
 MAX_CONTINUITY = 6.0
 FOLLOWS = 1000.0  # log odds for a tracklet that was cut only for its length, which no look outweighs
 SCRAP_RATE = 0.04  # a scrap is seldom someone new, so it may join at a score that this share of impostors reach

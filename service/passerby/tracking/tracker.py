@@ -16,15 +16,15 @@ from passerby.tracking.track import MAX_HINTS, Track
 
 MAX_GAP_S = 0.9  # unseen for longer, a person may have been replaced by whoever hid them
 MAX_LENGTH_S = 30.0  # keeps each report small, however long someone stays
-MIN_FIT = 0.35
-GOOD_FIT = 0.5
-HIDDEN = 0.55
+MIN_FIT = 0.35  # the IoU with where a track was expected, below which a box is someone else
+GOOD_FIT = 0.5  # and from which even a faint box is believed
+HIDDEN = 0.55  # with this share of a box behind others, the detector may be boxing either person
 MIN_LEAD = 0.22  # how far the best fit must beat its rival
 REACH = 0.12  # of a person's height: boxes are widened by this, so that thin people in a hurry still overlap
 CERTAIN = 1.4  # times the detector's sure score
 KNOWN_AFTER_CROPS = 4
 KNOWN_LOOK_EVERY_S = 0.55
-JUMP = 0.6  # of the way from the usual change in one person's look to the usual distance between two people
+JUMP = 0.45  # of the way from the usual change in one person's look to the usual distance between two people
 LOOK_WEIGHT = 0.4  # of fit, for a look that is as far off as a stranger's
 PRIOR_STRANGER_RATIO = 3.0  # two people are about this many times further apart than two crops of one
 
