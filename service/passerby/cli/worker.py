@@ -2,7 +2,6 @@
 
 import argparse
 import logging
-import os
 import signal
 import threading
 from contextlib import closing
@@ -56,4 +55,3 @@ def worker(args: argparse.Namespace) -> None:
     capacity = settings.capacity or (GPU_CAPACITY if networks.device == "cuda" else cores())
     with closing(RedisWorkerBus(settings.redis, networks.encoders.id, capacity)) as bus:
         run_shares(networks, bus, stopped, settings.processes)
-    os._exit(0)  # a camera's thread may still be inside ONNX Runtime, which aborts if Python shuts down around it
