@@ -19,9 +19,9 @@ def _export(args: argparse.Namespace) -> None:
             print(export(source, args.out or library.exports))
         return
     for made in library.provide(settings.models or "standard").values():
-        if args.out and args.out.resolve() != made.path.parent.resolve():
+        for path in made.files if args.out and args.out.resolve() != made.path.parent.resolve() else ():
             args.out.mkdir(parents=True, exist_ok=True)
-            shutil.copy(made.path, args.out)
+            shutil.copy(path, args.out)
         print((args.out or made.path.parent) / made.path.name)
 
 

@@ -26,7 +26,7 @@ def test_gaitgraph_has_the_published_size():
 def test_gaitgraph_matches_the_authors_output_with_their_tensors(shared):
     network, golden = GaitGraph().eval(), np.load(shared / "weights/gaitgraph_golden.npz")
     tensors = np.load(shared / "weights/gaitgraph_state.npz")
-    network.load_state_dict({name: torch.tensor(array) for name, array in tensors.items()})
+    network.load_published({name: torch.tensor(array) for name, array in tensors.items()})
     with torch.inference_mode():
         np.testing.assert_allclose(network.embed(torch.tensor(golden["input"])), golden["embedding"], atol=1e-5)
 

@@ -8,6 +8,7 @@ from passerby.identity.calibration import Calibration, calibrate
 from passerby.identity.fusion import Embedded, Fusion, unit
 from passerby.identity.matching import Decision, Judge, Roster
 from passerby.identity.rules import Rule
+from passerby.records import Encoders
 from tests.rig.crowd import SMALL, Crowd
 
 DEFAULT = Rule("calibrated")
@@ -33,6 +34,22 @@ def test_the_false_match_rate_holds_as_the_gallery_grows(enrolled):
     known = decisions(roster, [crowd.tracklet(n % enrolled, "b", length_s=0.2) for n in range(100)])
     assert strangers.count(Decision.MATCH) <= 15
     assert known.count(Decision.MATCH) >= 90
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_calibration_never_makes_two_strangers_alike(seed):
+    """With few pairs in many dimensions, one wrong pair of neighbours could be fitted exactly."""
+    crowd = Crowd(encoders := Encoders("made-up", 512, 16, 0.4), seed)
+    sample, people = crowd.passers(0), np.arange(48) % 24 + 1
+    calibration = calibrate(encoders, 1, list(zip(sample, people, strict=True)))
+    looks = calibration.embed([t.signature for t in sample], [t.scene for t in sample]).appearance
+    assert (looks @ looks.T)[people[:, None] != people].max() < 0.4
+
+
+def test_a_quiet_site_is_calibrated_on_people_who_come_alone():
+    crowd = Crowd()
+    alone = [(crowd.tracklet(person, "a", 60.0 * person), person) for person in range(1, 41)]
+    assert (calibrate(SMALL, 1, alone[:10]).people, calibrate(SMALL, 1, alone).people) == (0, 40)
 
 
 def test_two_enrolled_people_who_look_alike_are_ambiguous():

@@ -96,10 +96,10 @@ def test_a_stage_passes_on_its_error_after_its_items():
 def test_infrared_and_a_moved_camera_are_noticed_and_passers_by_are_not(clips):
     scene = Scene((576, 352))
     for frame in itertools.islice(Recording(clips["east"]).frames(), 0, None, 20):
-        scene.changed(frame)
+        scene.change(frame)
     assert (scene.infrared, scene.moved_s) == (False, 0)
-    scene.changed(frame_of(picture(clips["east"], 50).convert("L"), 90))
+    scene.change(frame_of(picture(clips["east"], 50).convert("L"), 90))
     assert (scene.infrared, scene.moved_s) == (True, 0)
     for frame in itertools.islice(Recording(clips["west"], start_s=100).frames(), 0, 300, 20):
-        scene.changed(frame)
+        scene.change(frame)
     assert (scene.infrared, scene.moved_s) == (False, 100)

@@ -21,7 +21,7 @@ WALKS_A_PERSON = 4  # in a batch
 WINDOW_FRAMES = 2 * STRIDE_FRAMES
 PEAK_LEARNING_RATE = 5e-3  # GaitGraph2's
 WEIGHT_DECAY = 1e-5  # likewise
-TEMPERATURE = 0.1  # unless a network names its own; it suits those that end in a batch norm
+TEMPERATURE = 0.1  # suits networks that end in a batch norm; GaitGraph's authors used 0.01 without one
 JITTER = 0.005  # of body height: drawn for each value, and again for each joint of a walk
 SAVE_EVERY_S = 30.0
 
@@ -45,7 +45,6 @@ def train(network: nn.Module, examples: Examples, schedule: Schedule, checkpoint
     network.to(device).train()
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=WEIGHT_DECAY)
     rates = torch.optim.lr_scheduler.OneCycleLR(optimiser, PEAK_LEARNING_RATE, total_steps=schedule.steps)
-    temperature = getattr(network, "temperature", TEMPERATURE)
     run = {"network": type(network).__name__, "data": examples.fingerprint(), **asdict(schedule)}
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=device, weights_only=True)
@@ -63,7 +62,7 @@ def train(network: nn.Module, examples: Examples, schedule: Schedule, checkpoint
         chosen = rng.choice(len(rows_of), min(schedule.batch_people, len(rows_of)), replace=False)
         rows = np.concatenate([np.resize(rng.permutation(rows_of[person]), WALKS_A_PERSON) for person in chosen])
         vectors = network(_augmented(examples, rows, rng).to(device))
-        loss = contrastive_loss(vectors, torch.from_numpy(examples.people[rows]).to(device), temperature)
+        loss = contrastive_loss(vectors, torch.from_numpy(examples.people[rows]).to(device))
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()

@@ -64,7 +64,7 @@ def _baseline(encoder: str | Path) -> bytes:
         return export(JointStatistics() if encoder == "statistics" else BoneLengths())
     network = GaitGraph()
     try:
-        network.load_state_dict({name: torch.tensor(array) for name, array in read_arrays(Path(encoder)).items()})
+        network.load_published({name: torch.tensor(array) for name, array in read_arrays(Path(encoder)).items()})
     except (RuntimeError, TypeError) as error:
         raise PasserbyError(f"{encoder} does not hold the tensors of a GaitGraph checkpoint") from error
     return export(network)

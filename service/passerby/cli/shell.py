@@ -11,7 +11,10 @@ from passerby.errors import PasserbyError
 
 EXTRA_OF_MODULE = {
     **dict.fromkeys(("onnxruntime", "faiss"), "the `cpu` or `gpu` extra: install passerby[cpu]"),
-    **dict.fromkeys(("torch", "onnx", "ultralytics"), "the `models` extra: install passerby[models]"),
+    **dict.fromkeys(
+        ("torch", "onnx", "ultralytics", "optuna", "sklearn", "catboost", "matplotlib"),
+        "the `models` extra: install passerby[models]",
+    ),
 }
 
 

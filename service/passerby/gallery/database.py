@@ -30,6 +30,7 @@ PRAGMAS = (
     "temp_store = MEMORY",  # nothing biometric goes to the system's temporary folder
     "journal_size_limit = 8000000",
 )
+FEW_VALUES = 1000
 DAMAGE, OBSTACLES = ("CORRUPT", "NOTADB"), ("FULL", "IOERR", "READONLY", "CANTOPEN", "BUSY")
 
 
@@ -141,6 +142,8 @@ def _configure(connection: sqlite3.Connection, _: object) -> None:
 
 def among(column: ColumnElement[Any], values: Sequence[Any] | set[Any]) -> ColumnElement[bool]:
     """IN, for more values than SQLite takes as parameters."""
+    if len(values) <= FEW_VALUES:  # far quicker to build
+        return column.in_(values)
     return column.in_(select(func.json_each(json.dumps(list(values))).table_valued("value").c.value))
 
 

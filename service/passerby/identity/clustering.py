@@ -19,7 +19,6 @@ MAX_RATE = 0.02
 FALSE_LINKS_ON_A_SMALL_SITE = 1.0  # expected among all pairs; most such pairs are ruled out by being seen together
 FALSE_LINKS_UNCALIBRATED = 0.1
 FALSE_LINKS_A_PERSON = 0.002
-SIZE = 1
 
 
 def link_rate(people: float, calibration: Calibration) -> float:
@@ -52,7 +51,7 @@ def cluster(nodes: Nodes, calibration: Calibration, people: float) -> Ints:
     def odds(rows: Ints | slice) -> Floats:
         """How much rarer than chance each pair is. Continuity counts for less as looks become better known."""
         lesser = np.maximum(np.minimum(evidence[rows, None], evidence), SCRAP)
-        looks = tail.surprise(probes[rows] @ stored.T) - SIZE * np.log(np.minimum(lesser, WELL_KNOWN))
+        looks = tail.surprise(probes[rows] @ stored.T) - np.log(np.minimum(lesser, WELL_KNOWN))
         believed = np.where(continuity[rows] >= FOLLOWS, FOLLOWS, np.minimum(continuity[rows], MAX_CONTINUITY))
         return looks + CONTINUITY_WORTH / np.sqrt(lesser) * believed
 

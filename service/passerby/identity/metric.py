@@ -8,19 +8,24 @@ from collections.abc import Sequence
 
 import numpy as np
 import scipy.linalg
+import scipy.sparse
 
 from passerby.identity.centres import Centres
 from passerby.identity.fusion import unit
+from passerby.identity.odds import KNEE, Tail
 from passerby.records import Floats, Ints
 
 MAX_SIZE = 512  # wider vectors are reduced by PCA
 RIDGE = 0.3  # added to the covariance, in units of the mean variance within a tracklet
 RIDGE_VIEWS = 300  # with fewer views than this, the ridge grows
+MIN_RIDGE = 1e-7  # for crops that do not differ at all
 CAMERA_WEIGHT = 10.0  # an upload has no camera, so whatever tells the cameras apart must count for little
 NEIGHBOUR_WEIGHT = 4.0
 PRIOR_NEIGHBOURS = 150  # with fewer pairs than this, they are given under half their weight
-NEIGHBOURS = 4  # in the same scene, and as many in others
-STRANGER_QUANTILE = 0.97  # neighbours must be more alike than this share of those seen together
+OF_THE_NEAREST = 0.4  # a neighbour has at least this share of the nearest one's score
+NEIGHBOURS = 5  # in the same scene, and as many in others
+STRANGERS_AMONG_NEIGHBOURS = 0.1  # pairs are taken down to the score at which this share of them would be strangers
+SAMPLING_RIDGE = 0.3  # of one pair's own weight, so that only what several pairs share is shrunk much
 ROUNDS = 2
 MAX_ROWS = 3000  # finding neighbours is quadratic
 
@@ -44,31 +49,49 @@ def fit_projection(
         basis = reduction(np.concatenate([centred, within[:: len(within) // MAX_ROWS + 1]]))
         centred, within, shifts = centred @ basis, within @ basis, shifts @ basis
     noise = within.T @ within / len(within)
-    ridge = RIDGE * (1 + RIDGE_VIEWS / len(within)) * np.trace(noise) / len(noise) + 1e-9
+    ridge = RIDGE * (1 + RIDGE_VIEWS / len(within)) * np.trace(noise) / len(noise) + MIN_RIDGE
     noise += CAMERA_WEIGHT * shifts.T @ shifts / len(shifts) + ridge * np.eye(len(noise), dtype=np.float32)
     whitening, codes = _whitening(noise), np.unique(scenes, return_inverse=True)[1]
     for _ in range(ROUNDS if len(apart) else 0):
         a, b = _neighbours(unit(centred @ whitening), codes, apart)
         gaps = centred[a] - centred[b]
-        whitening = _whitening(noise + NEIGHBOUR_WEIGHT / 2 * gaps.T @ gaps / (len(gaps) + PRIOR_NEIGHBOURS))
+        if len(gaps):  # a wrong pair has the longest gap, and must not have the most say
+            lengths = np.linalg.norm(gaps @ whitening, axis=1, keepdims=True) + 1e-9
+            gaps *= np.minimum(np.median(lengths) / lengths, 1)
+        between = NEIGHBOUR_WEIGHT / 2 * gaps.T @ gaps / (len(gaps) + PRIOR_NEIGHBOURS)
+        whitening = _whitening(
+            noise
+            + between
+            + SAMPLING_RIDGE * np.trace(between) / max(len(gaps), 1) * np.eye(len(noise), dtype=np.float32)
+        )
     return whitening if basis is None else basis @ whitening
 
 
 def _whitening(covariance: Floats) -> Floats:
     """Cholesky's differs from the symmetric one by a rotation, which no cosine sees, and is ten times cheaper."""
-    factor = scipy.linalg.cholesky(covariance.astype(np.float64), check_finite=False)
-    return scipy.linalg.lapack.dtrtri(factor)[0].astype(np.float32)
+    factor = scipy.linalg.cholesky(covariance.astype(np.float32), check_finite=False)
+    return scipy.linalg.lapack.strtri(factor)[0]
 
 
 def _neighbours(embedded: Floats, scenes: Ints, apart: Ints) -> tuple[Ints, Ints]:
-    floor = np.quantile(np.einsum("nd,nd->n", embedded[apart[:, 0]], embedded[apart[:, 1]]), STRANGER_QUANTILE)
+    strangers = np.einsum("nd,nd->n", embedded[apart[:, 0]], embedded[apart[:, 1]])
+    tail = Tail.expected(float(strangers.mean()), float(strangers.std()) + 1e-3).updated(strangers)
     count = min(len(embedded), MAX_ROWS)
     alike, apart = embedded[:count] @ embedded[:count].T, apart[(apart < count).all(1)]
     alike[apart[:, 0], apart[:, 1]] = alike[apart[:, 1], apart[:, 0]] = -1
     np.fill_diagonal(alike, -1)
+    rates = np.geomspace(KNEE, 1e-7, 30)
+    floors = np.array([tail.threshold(rate) for rate in rates])
+    passing = np.sort(alike[alike >= floors[0]])
+    credible = rates * alike.size <= STRANGERS_AMONG_NEIGHBOURS * (len(passing) - passing.searchsorted(floors))
+    floor = np.maximum(floors[credible].min(initial=np.inf), OF_THE_NEAREST * alike.max(1, keepdims=True))
     near, same_scene, rank = np.zeros(alike.shape, bool), scenes[:count, None] == scenes[:count], min(NEIGHBOURS, count)
     for side in (same_scene, ~same_scene):
         own = np.where(side, alike, -1)
         near |= own >= np.maximum(np.partition(own, -rank, 1)[:, -rank, None], floor)
-    a, b = np.nonzero(np.triu(near & near.T))
+    near &= near.T
+    # Whoever was seen beside one of a tracklet's neighbours is no neighbour of it.
+    beside = scipy.sparse.coo_array((np.ones(len(apart)), apart.T), alike.shape)
+    doubted = (scipy.sparse.csr_array(near) @ (beside + beside.T)).toarray() > 0
+    a, b = np.nonzero(np.triu(near & ~doubted & ~doubted.T))
     return a, b

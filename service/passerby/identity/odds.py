@@ -10,12 +10,20 @@ from passerby.records import Floats
 KNEE = 0.1  # the share of impostor pairs that make up the tail
 NORMAL_KNEE, NORMAL_DECAY = 1.28, 0.47  # of a normal distribution: its knee and its mean excess, in deviations
 PRIOR_PAIRS = 30  # the prior counts as much as this many observed pairs
-HIGHEST = 0.9999
+BEND = 0.8
+SLOPE = 1 / (1 - BEND**2)
 
 
 def _stretch(scores: Floats | float) -> Floats:
-    """Fisher's transform: it unbounds cosines, so that the tail never runs out however rare a rate is asked for."""
-    return np.arctanh(np.clip(scores, -HIGHEST, HIGHEST))
+    """Fisher's transform, which evens out the tail of cosines. It goes straight on from BEND, since gait can lift a
+    score past 1, and no score may pass every threshold."""
+    bent = np.clip(scores, -BEND, BEND)
+    return np.arctanh(bent) + SLOPE * (scores - bent)
+
+
+def _unstretch(stretched: float) -> float:
+    bent = min(stretched, float(np.arctanh(BEND)))
+    return float(np.tanh(bent) + (stretched - bent) / SLOPE)
 
 
 @dataclass(frozen=True)
@@ -44,7 +52,7 @@ class Tail:
 
     def threshold(self, rate: float) -> float:
         """The score that this share of impostor pairs reach."""
-        return float(np.tanh(self.knee + self.decay * np.log(KNEE / rate)))
+        return _unstretch(self.knee + self.decay * float(np.log(KNEE / rate)))
 
     def surprise(self, scores: Floats) -> Floats:
         """Minus the log of the share of impostor pairs that reach each score; below the knee, a straight line."""

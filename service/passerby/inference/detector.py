@@ -45,7 +45,8 @@ class Detector:
         """Boxes are in the pixels of the picture given, which the caller has scaled."""
         height, width = pixels.shape[:2]
         spare = [(0, -height % STRIDE_PX), (0, -width % STRIDE_PX), (0, 0)]
-        boxes, scores = (output[0] for output in self._network(np.pad(pixels, spare, constant_values=114)[None]))
+        padded = np.pad(pixels, spare, constant_values=114) if height % STRIDE_PX or width % STRIDE_PX else pixels
+        boxes, scores = (output[0] for output in self._network(padded[None]))
         likely = scores >= self.model.faint_score
         boxes, scores = boxes[likely].clip(0, [width, height, width, height]), scores[likely]
         sides = boxes[:, 2:] - boxes[:, :2]
@@ -76,13 +77,18 @@ class Zoom:
         self._heights: deque[float] = deque(maxlen=self.MEMORY)
         self._step = usual
         self._closer_s = -np.inf
-        self._closer = False
+        self._closer, self._one_size = False, len(detector.zooms) == 1
 
     def scale(self, time_s: float) -> float:
         self._closer = time_s - self._closer_s >= self.CLOSER_EVERY_S
         if self._closer:
             self._closer_s = time_s
         return self._scales[min(self._step + self.CLOSER_BY * self._closer, len(self._scales) - 1)]
+
+    @property
+    def may_crop(self) -> bool:
+        """A closer look takes in the whole picture, and so does a detector that wants one size."""
+        return not self._closer and not self._one_size
 
     def saw(self, heights_px: Floats) -> None:
         """Take the heights, in frame pixels, of the people surely found at the last `scale`."""

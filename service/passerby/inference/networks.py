@@ -37,7 +37,7 @@ class Networks:
         self.names = {role.value: export.model.name for role, export in exports.items()}
         self.device = "cuda" if runtime.on_gpu else "cpu"
         self.encoders = Encoders(
-            f"{appearance.model.id}+{GAIT_MODEL_ID}",
+            f"{appearance.model.id}+{pose.model.architecture}+{GAIT_MODEL_ID}",
             looks.output_size(),
             gaits.output_size(),
             self.appearance.stranger_distance,

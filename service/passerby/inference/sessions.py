@@ -31,6 +31,7 @@ def session_options(threads: int) -> onnxruntime.SessionOptions:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
+    options.enable_mem_pattern = False  # it keeps a plan for every shape, and the detector sees many
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return options
 

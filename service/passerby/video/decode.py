@@ -65,7 +65,7 @@ def _open(source: str, kind: Kind) -> InputContainer:
     options |= {"fflags": "discardcorrupt", "analyzeduration": "500000"}
     if kind is Kind.RTSP:
         options |= {"rtsp_transport": "tcp", "allowed_media_types": "video"}
-    return av.open(source, "r", options=options, timeout=(2 * SILENCE_S, SILENCE_S))
+    return av.open(source, "r", options=options, timeout=(SILENCE_S + 2, SILENCE_S))
 
 
 def _explain(error: av.FFmpegError, kind: Kind) -> PasserbyError:
@@ -74,7 +74,7 @@ def _explain(error: av.FFmpegError, kind: Kind) -> PasserbyError:
         return RefusedError("the camera refused the username or password")
     if isinstance(error, av.HTTPNotFoundError):
         return PasserbyError("the camera has no stream at that path")
-    if error.errno == errno.ETIMEDOUT or isinstance(error, av.ExitError):
+    if error.errno == errno.ETIMEDOUT or isinstance(error, av.ExitError | TimeoutError):
         return PasserbyError(f"the camera sent no video for {SILENCE_S} s")
     if isinstance(error, OSError):
         return PasserbyError((error.strerror or "input/output error").lower())

@@ -27,17 +27,19 @@ class Scene:
         self._background: Floats | None = None
         self._checked_s = self._familiar_s = -np.inf
 
-    def changed(self, frame: Frame) -> bool:
-        """Whether the picture differs from the last one for which this was true."""
-        thumbnail = frame.grey(self._size_hw)
-        if self._searched is not None and (cv2.absdiff(thumbnail, self._searched) > CHANGE).sum() < MIN_CHANGED_PX:
-            return False
+    def change(self, frame: Frame) -> Floats | None:
+        """The box, in fractions of the picture, around all that differs from the last frame that had a change."""
+        thumbnail, (height, width) = frame.grey(self._size_hw), self._size_hw
+        differs = np.ones_like(thumbnail) if self._searched is None else cv2.absdiff(thumbnail, self._searched) > CHANGE
+        if np.count_nonzero(differs) < min(MIN_CHANGED_PX, differs.size):
+            return None
+        left, top, wide, high = cv2.boundingRect(differs.view(np.uint8))
         self._searched = thumbnail
         if frame.time_s - self._checked_s >= CHECK_EVERY_S:
             self._checked_s = frame.time_s
             self.infrared = bool(np.ptp(frame.scaled(self._size_hw), axis=2).mean() < GREY)
             self._check_position(frame.time_s, thumbnail)
-        return True
+        return np.array([left, top, left + wide, top + high]) / (width, height, width, height)
 
     def _check_position(self, time_s: float, thumbnail: Pixels) -> None:
         edges = np.hypot(*(cv2.Sobel(thumbnail, cv2.CV_32F, *axis) for axis in ((1, 0), (0, 1)))).ravel()

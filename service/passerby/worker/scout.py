@@ -6,11 +6,14 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from passerby.inference.detector import Detections, Detector, Zoom
+from passerby.inference.detector import STRIDE_PX, Detections, Detector, Zoom
+from passerby.records import Floats
 from passerby.tracking.boxes import heights
 from passerby.video.frame import Frame
 from passerby.worker.scene import Scene
 from passerby.worker.steps import Step
+
+MARGIN_PX = 12  # in the detector's input, around where it looks
 
 Region = Sequence[tuple[float, float]]
 
@@ -39,16 +42,25 @@ class Scout:
                     yield None
                 size_hw = step.frame.size_hw
                 zoom, scene = Zoom(self._detector, size_hw), Scene(size_hw)
-            if scene.changed(step.frame):
-                people = self._detect(step.frame, zoom)
+            if (change := scene.change(step.frame)) is not None:
+                known = people.boxes_xyxy / np.tile(size_hw[::-1], 2)
+                people = self._detect(step.frame, zoom, np.vstack([change, known]))
                 self.moved_s = max(self.moved_s, scene.moved_s)
             yield Found(step, people, scene.infrared)
 
-    def _detect(self, frame: Frame, zoom: Zoom) -> Detections:
+    def _detect(self, frame: Frame, zoom: Zoom, places: Floats) -> Detections:
+        """`places` are boxes, in fractions of the picture: outside them, nobody was and nothing has changed."""
         scale, (height, width) = zoom.scale(frame.time_s), frame.size_hw
-        input_hw = self._detector.input_size(frame.size_hw, scale)
-        found = self._detector(frame.scaled(input_hw))
-        boxes, scores = found.boxes_xyxy * np.tile([width / input_hw[1], height / input_hw[0]], 2), found.scores
+        input_wh = np.array(self._detector.input_size(frame.size_hw, scale)[::-1])
+        low, size = np.zeros(2, int), input_wh
+        if zoom.may_crop:
+            first, last = places[:, :2].min(0) * input_wh - MARGIN_PX, places[:, 2:].max(0) * input_wh + MARGIN_PX
+            size = np.minimum(np.ceil((last - first) / STRIDE_PX) * STRIDE_PX, input_wh).astype(int)
+            low = np.clip((first + last - size) / 2, 0, input_wh - size).astype(int)
+        found = self._detector(
+            frame.scaled((int(input_wh[1]), int(input_wh[0])))[low[1] : low[1] + size[1], low[0] : low[0] + size[0]]
+        )
+        boxes, scores = (found.boxes_xyxy + np.tile(low, 2)) * np.tile((width, height) / input_wh, 2), found.scores
         if self._region is not None:
             feet = (np.column_stack([(boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 3]]) / (width, height)).clip(0, 1)
             inside = np.array([cv2.pointPolygonTest(self._region, foot, False) >= 0 for foot in feet.tolist()], bool)

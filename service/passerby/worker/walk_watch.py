@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from passerby.inference.gait import FULL_WALK_S, MIN_RATE_HZ, MIN_WALK_S
+from passerby.inference.gait import MIN_RATE_HZ, MIN_WALK_S
 from passerby.inference.networks import Networks
 from passerby.inference.pose import PoseCrop
 from passerby.records import Floats, Gait, NoGait, Walk
@@ -13,6 +13,7 @@ from passerby.tracking import boxes as geometry
 from passerby.worker.steps import SLACK_S, Step
 
 PROOF_S = 1.4 * MIN_WALK_S  # slow walkers need more than the usual stride's time
+ENOUGH_S = 2.2  # two strides; a third adds little
 MIN_PACE = 0.25  # heights a second, a third of the usual pace
 DEPTH_PACE = 3.0  # walking at the camera changes a box's height this many times less than walking across shifts it
 MAX_GAP_S = 0.45
@@ -56,7 +57,7 @@ class WalkWatch:
         self._keep(step, box)
         if self._posed:
             self._pose()
-            if self._posed[-1][0] - self._posed[0][0] >= FULL_WALK_S - SLACK_S:
+            if self._posed[-1][0] - self._posed[0][0] >= ENOUGH_S - SLACK_S:
                 self.finish()
         elif (span_s := self._waiting[-1].time_s - self._waiting[0].time_s) >= PROOF_S - SLACK_S:
             self._try(span_s)
