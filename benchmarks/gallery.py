@@ -228,8 +228,14 @@ def main() -> None:
             gc.collect()
             before = psutil.Process().memory_info().rss
             index = build_index(database, hub.calibrated.calibration, gpu=False)
+            while index.seal():
+                pass
             print(f"index: {(psutil.Process().memory_info().rss - before) / count:.0f} bytes a sighting")
             del index
+            started_s = time.perf_counter()
+            while hub.calibrated.index.seal():
+                pass
+            print(f"searches are at full speed after {time.perf_counter() - started_s:.1f} s more")
             searches(hub, population, people)
         print(f"ingest and linking: {feed(hub, population, people, 12):.0f} tracklets a second", flush=True)
 

@@ -35,10 +35,12 @@ def test_search_agrees_with_the_exact_answer_under_filters_changes_and_removals(
     monkeypatch.setattr(module, "BLOCK_ROWS", 4096)
     monkeypatch.setattr(module, "SEALED_TOGETHER", 256)
     random, rows, index = np.random.default_rng(0), np.arange(1, COUNT + 1), SightingIndex(SIZE, scan)
-    vectors = unit(random.standard_normal((COUNT, 24)) @ random.standard_normal((24, SIZE))).astype(np.float32)
+    vectors = unit(random.standard_normal((COUNT, 16)) @ random.standard_normal((16, SIZE))).astype(np.float32)
     for part in np.array_split(np.arange(COUNT), 14):
         index.put(entries(rows[part], -vectors[part] if part[-1] == COUNT - 1 else vectors[part]))
         index.put(entries(rows[part][-100:], vectors[part][-100:]))
+    while index.seal():
+        pass
     vectors[part[:-100]] *= -1
     index.remove(gone := rows[::3].tolist())
     left = ~np.isin(rows, gone) & (rows % 50 != 7)

@@ -18,8 +18,7 @@ from passerby.records import Flags, Floats, Ints
 
 BLOCK_ROWS = 65_536
 SEALED_TOGETHER = 4096  # rows join the scan once this many newer ones have come, and so have stopped growing
-EXACT_SHARE = 1 / 8  # a filter that leaves no more of a block is searched without the scan
-CANDIDATES = 200  # from each block's scan
+CANDIDATES = 150  # from each block's scan
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +31,16 @@ class Entries:
 
 
 class _Block:
-    def __init__(self, size: int, scan: Scan) -> None:
-        self.scan, self.count, self.sealed = scan, 0, 0
+    scan: Scan  # once any row is sealed
+
+    def __init__(self, size: int, reserved: bool) -> None:
+        self.count = self.sealed = 0
         self.rows, self.cameras = np.zeros(BLOCK_ROWS, np.int64), np.zeros(BLOCK_ROWS, np.int32)
         self.starts_s, self.ends_s, self.alive = np.zeros(BLOCK_ROWS), np.zeros(BLOCK_ROWS), np.zeros(BLOCK_ROWS, bool)
         self.fine = faiss.IndexScalarQuantizer(size, faiss.ScalarQuantizer.QT_8bit_uniform, faiss.METRIC_INNER_PRODUCT)
         self.fine.train(np.array([[-1] * size, [1] * size], np.float32))
+        for length in (BLOCK_ROWS * size, 0) if reserved else ():  # growing by doubling would copy it again and again
+            self.fine.codes.resize(length)
 
     def codes(self) -> np.ndarray:
         return faiss.rev_swig_ptr(self.fine.codes.data(), self.fine.codes.size()).reshape(self.count, -1)
@@ -48,17 +51,15 @@ class _Block:
         held = self.rows[places] == rows
         return held, places[held]
 
-    def seal(self) -> None:
-        until = self.count if self.count == BLOCK_ROWS else self.count - SEALED_TOGETHER
-        if until - self.sealed >= (1 if self.count == BLOCK_ROWS else SEALED_TOGETHER):
-            self.scan.add(self.fine.reconstruct_n(self.sealed, until - self.sealed))
-            self.sealed = until
-
     def search(self, probe: Floats, count: int, wanted: Flags) -> tuple[Floats, Ints]:
-        if np.count_nonzero(sealed := wanted[: self.sealed]) > BLOCK_ROWS * EXACT_SHARE:
-            candidates = self.scan.candidates(probe, max(CANDIDATES, 2 * count), sealed)
-            sealed[:] = False
-            wanted[candidates] = True
+        if np.count_nonzero(sealed := wanted[: self.sealed]) > (self.sealed and self.scan.min_share * BLOCK_ROWS):
+            places = self.scan.candidates(probe, max(CANDIDATES, 2 * count), sealed)
+            if self.sealed < self.count:
+                sealed[:] = False
+                places = np.concatenate([places, nearest(self.fine, probe, count, wanted)[1]])
+            return (self.codes()[places] @ probe - 127 * probe.sum()) / 127.5, self.rows[
+                places
+            ]  # decoded, from -1 to 1
         scores, places = nearest(self.fine, probe, count, wanted)
         return scores, self.rows[places]
 
@@ -66,7 +67,7 @@ class _Block:
 class SightingIndex:
     def __init__(self, size: int, scan: Callable[[int], Scan] = CodeScan) -> None:
         self._size = size + -size % 16  # FAISS is fastest on whole vector registers
-        self._first_scan = scan(self._size)
+        self._scan = scan(self._size)
         self._blocks: list[_Block] = []
         self._cameras: dict[str, int] = {}
         self._lock = threading.Lock()  # FAISS allows no search beside a write
@@ -93,9 +94,7 @@ class SightingIndex:
             first = int(rows.searchsorted(newest, "right"))
             while first < len(rows):
                 if not self._blocks or self._blocks[-1].count == BLOCK_ROWS:
-                    self._blocks.append(
-                        _Block(self._size, self._blocks[-1].scan.fresh() if self._blocks else self._first_scan.fresh())
-                    )
+                    self._blocks.append(_Block(self._size, reserved=bool(self._blocks)))
                 block = self._blocks[-1]
                 new = slice(first, min(first + BLOCK_ROWS - block.count, len(rows)))
                 to = slice(block.count, block.count + new.stop - first)
@@ -103,7 +102,18 @@ class SightingIndex:
                 block.starts_s[to], block.ends_s[to] = entries.spans_s[new].T
                 block.fine.add(vectors[new])
                 block.count, first = to.stop, new.stop
-                block.seal()
+
+    def seal(self) -> bool:
+        """Move a few thousand more rows into the scan, and say if there were any. Until then they are only slower."""
+        with self._lock:
+            for block in self._blocks:
+                settled = block.count if block.count == BLOCK_ROWS else block.count - SEALED_TOGETHER
+                if settled - block.sealed >= SEALED_TOGETHER:
+                    block.scan = self._scan = block.scan if block.sealed else self._scan.fresh()
+                    block.scan.add(block.fine.reconstruct_n(block.sealed, SEALED_TOGETHER))
+                    block.sealed += SEALED_TOGETHER
+                    return True
+        return False
 
     def remove(self, rows: Iterable[int]) -> None:
         gone = np.fromiter(rows, np.int64)

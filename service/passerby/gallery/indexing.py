@@ -1,9 +1,11 @@
 """Fill an index from the store's raw vectors, under a calibration."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import faiss
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from passerby import codec
 from passerby.gallery.database import Database
@@ -13,7 +15,7 @@ from passerby.gallery.sightings import column
 from passerby.identity.calibration import Calibration
 from passerby.records import Floats
 
-READ_TOGETHER = 8192  # each read is short, so that none holds up the scrubbing of the log
+READ_TOGETHER = 2048  # each read is short, so that none holds up the scrubbing of the log
 _VECTORS = (
     select(column.row, column.camera, column.scene, column.start_s, column.end_s, column.gait_quality)
     .add_columns(column.gait, column.appearance, column.clean_crops > 0)
@@ -22,13 +24,16 @@ _VECTORS = (
 
 
 def _matrix(vectors: tuple[bytes, ...] | list[bytes]) -> Floats:
-    return np.frombuffer(b"".join(vectors), codec.VECTOR).reshape(len(vectors), -1).astype(np.float32)
+    halves = np.frombuffer(b"".join(vectors), np.uint8).reshape(len(vectors), -1)
+    return faiss.IndexScalarQuantizer(halves.shape[1] // 2, faiss.ScalarQuantizer.QT_fp16).sa_decode(
+        halves
+    )  # NumPy is slower
 
 
 def entries(
     db: Connection, calibration: Calibration, where: ColumnElement[bool], limit: int | None = None
 ) -> Entries | None:
-    if not (found := db.execute(_VECTORS.where(where).limit(limit)).all()):
+    if not (found := db.execute(_VECTORS.where(where).limit(limit)).cursor.fetchall()):
         return None
     rows, cameras, scenes, starts_s, ends_s, quality, gaits, looks, clean = zip(*found, strict=True)
     missing = codec.to_bytes(np.zeros(calibration.encoders.gait_size))
@@ -37,13 +42,18 @@ def entries(
     return Entries(np.array(rows), cameras, np.column_stack([starts_s, ends_s]), embedded.stored(), np.array(clean))
 
 
-def build_index(database: Database, calibration: Calibration, gpu: bool) -> SightingIndex:
-    index, after = SightingIndex(calibration.stored_size, partial(usual_scan, gpu=gpu)), 0
-    while True:
+def build_index(database: Database, calibration: Calibration, gpu: bool, threads: int = 1) -> SightingIndex:
+    index = SightingIndex(calibration.stored_size, partial(usual_scan, gpu=gpu))
+
+    def read(first: int) -> Entries | None:
         with database.reading() as db:
-            found = entries(db, calibration, column.row > after, READ_TOGETHER)
-        if found:
-            index.put(found)
-            after = int(found.rows[-1])
-        if not found or len(found.rows) < READ_TOGETHER:
-            return index
+            return entries(db, calibration, column.row.between(first, first + READ_TOGETHER - 1))
+
+    with database.reading() as db:
+        low, high = (db.scalar(select(end(column.row))) or 0 for end in (func.min, func.max))
+    firsts = range(low, high + 1, READ_TOGETHER)
+    with ThreadPoolExecutor(threads) as pool:
+        for start in range(0, len(firsts), 8 * threads):  # so that few wait in memory
+            for found in filter(None, pool.map(read, firsts[start : start + 8 * threads])):
+                index.put(found)
+    return index

@@ -8,7 +8,7 @@ import numpy as np
 
 from passerby.records import Flags, Floats, Ints
 
-DIMENSIONS_A_CODE = 4
+DIMENSIONS_A_CODE = 8
 TRAINED_ON = 4096
 GPU_MAX_RESULTS = 2048
 
@@ -21,6 +21,8 @@ def nearest(index: faiss.Index, probe: Floats, count: int, wanted: Flags | None)
 
 
 class Scan(Protocol):
+    min_share: float  # a filter that leaves no more of a block is searched without the scan
+
     def add(self, vectors: Floats) -> None: ...
 
     def candidates(self, probe: Floats, count: int, wanted: Flags) -> Ints: ...
@@ -30,7 +32,9 @@ class Scan(Protocol):
 
 
 class CodeScan:
-    """For a CPU: one bit a dimension, by product quantisation."""
+    """For a CPU: half a bit a dimension, by product quantisation."""
+
+    min_share = 1 / 64
 
     def __init__(self, size: int) -> None:
         self._index = faiss.IndexPQFastScan(size, size // DIMENSIONS_A_CODE, 4, faiss.METRIC_INNER_PRODUCT)
@@ -51,7 +55,9 @@ class CodeScan:
 
 class FlatScan:
     """For a GPU, whose index ignores a filter, cannot delete, and gives at most 2048 results: so it is asked for more,
-    and those that are unwanted are dropped here. The block sends it no filter that leaves under an eighth."""
+    and those that are unwanted are dropped here."""
+
+    min_share = 1 / 8
 
     def __init__(self, make_index: Callable[[], faiss.Index]) -> None:
         self._make_index, self._index = make_index, make_index()

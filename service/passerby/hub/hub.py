@@ -27,6 +27,8 @@ from passerby.identity.rules import Rule
 from passerby.identity.site import Site
 from passerby.records import Encoders, Tracklet
 
+LOADING_THREADS = 2
+
 
 @dataclass(frozen=True)
 class Calibrated:
@@ -124,7 +126,7 @@ class Hub:
             self._recall(db, column.heard_s > self.clock() - CLOTHES_S)
             roster = Roster(Judge(calibration), _examples(db))
         self.calibrated, self._spoiled = (
-            Calibrated(roster, build_index(self.database, calibration, self.settings.device != "cpu")),
+            Calibrated(roster, build_index(self.database, calibration, self.settings.device != "cpu", LOADING_THREADS)),
             False,
         )
 

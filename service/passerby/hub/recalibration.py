@@ -21,6 +21,8 @@ def recalibrate(hub: Hub) -> list[Sighting]:
     calibration = calibrate(hub.encoders, before.judge.calibration.number + 1, sample)
     roster = Roster(Judge(calibration), before.examples)
     index = build_index(hub.database, calibration, hub.settings.device != "cpu")
+    while index.seal():
+        pass
     with hub.writing() as db:
         if hub.journal is not journal:  # memory was reloaded, or a later calibration has begun
             return []

@@ -8,7 +8,7 @@ from passerby.identity.calibration import MIN_CROPS
 from passerby.records import Tracklet
 
 PER_SCENE = 200
-MAX_TRACKLETS = 5000
+MAX_TRACKLETS = 4000
 GROWTH, GROWTH_VIEWS = 1.3, 8  # a young site is calibrated again each time its evidence has grown by this much
 NEW_SCENE_TRACKLETS = (8, 16, 32, 64, 128)  # and so is an old one, as a new or moved camera reaches each of these
 REFRESH_S = 900.0  # light drifts about this slowly

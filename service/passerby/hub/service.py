@@ -53,6 +53,7 @@ class Service:
         tasks: dict[str, tuple[Callable[[], object], float]] = {
             "ingest": (self._take, 0.0),
             "calibration": (self._calibrate, 0.25),
+            "index": (self._seal, 1.0),
             "cameras": (self.cameras.watch, 1.0),
             "routes": (self.cameras.learn_routes, 300.0),
             "expiry": (self._expire, min(10.0, 360 * self.settings.retention_hours)),
@@ -128,6 +129,10 @@ class Service:
             started_s = time.monotonic()
             recalibrate(self.hub)
             self.stopped.wait(CALIBRATION_REST * (time.monotonic() - started_s))
+
+    def _seal(self) -> None:
+        while self.hub.calibrated.index.seal() and not self.stopped.wait(0.02):
+            pass
 
     def _expire(self) -> None:
         while erasure.expire(self.hub) and not self.stopped.wait(0.05):

@@ -12,12 +12,13 @@ import numpy as np
 from passerby.identity.centres import MIN_PEOPLE, Centres, fit_centres
 from passerby.identity.fusion import Embedded, Fusion, unit
 from passerby.identity.gait_calibration import GaitCalibration, Walks
-from passerby.identity.metric import MAX_ROWS, MAX_SIZE, fit_projection, reduction
+from passerby.identity.metric import MAX_SIZE, fit_projection, project, reduction
 from passerby.identity.odds import PRIOR_PAIRS, Tail
 from passerby.identity.space_time import pairs_seen_together
 from passerby.records import Encoders, Flags, Floats, Gait, Ints, Signature, Tracklet
 
 KEPT_PAIRS = 1000
+MAX_WALKS = 1200  # gait is calibrated on all their pairs
 MAX_PAIRS = 10_000
 CHECKED_RATE = 0.01
 MANY_PEOPLE = 16  # one person does not come apart into so many
@@ -75,7 +76,7 @@ class Calibration:
     def embed_raw(self, appearance: Floats, gait: Floats, quality: Floats, cameras: Sequence[str | None]) -> Embedded:
         appearance = self.appearance.removed_from(appearance, cameras)
         if self.projection is not None:
-            appearance = appearance @ self.projection
+            appearance = project(appearance, self.projection)
         return Embedded(unit(appearance), self.gait.embed(gait, cameras) * (quality > 0)[:, None], quality)
 
     def pool(self, sums: Floats) -> Embedded:
@@ -160,7 +161,7 @@ def _with_gait(
 ) -> Calibration:
     (gait, quality), looks = fitted.raw_gait(signatures), fitted.embed(signatures, cameras).appearance
     rows = np.flatnonzero(quality)
-    rows = rows[:: len(rows) // MAX_ROWS + 1]
+    rows = rows[:: len(rows) // MAX_WALKS + 1]
     walks = Walks(
         gait[rows], quality[rows], looks[rows], [cameras[row] for row in rows.tolist()], persons[rows], distinct[rows]
     )

@@ -17,7 +17,9 @@ class Centres:
     cameras: Mapping[str | None, Floats] = field(default_factory=dict)
 
     def removed_from(self, vectors: Floats, cameras: Sequence[str | None]) -> Floats:
-        return vectors - np.array([self.cameras.get(camera, self.site) for camera in cameras]).reshape(vectors.shape)
+        rows = {camera: row for row, camera in enumerate(dict.fromkeys(cameras))}
+        means = np.array([*(self.cameras.get(camera, self.site) for camera in rows), self.site])
+        return vectors - means[[rows[camera] for camera in cameras]]
 
 
 def fit_centres(vectors: Floats, weights: Floats, cameras: Sequence[str], persons: Ints, distinct: Flags) -> Centres:

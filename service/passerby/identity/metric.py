@@ -24,7 +24,7 @@ NEIGHBOUR_WEIGHT = 4.0
 PRIOR_NEIGHBOURS = 150  # with fewer pairs than this, they are given under half their weight
 OF_THE_NEAREST = 0.4  # a neighbour has at least this share of the nearest one's score
 NEIGHBOURS = 5  # in the same scene, and as many in others
-STRANGERS_AMONG_NEIGHBOURS = 0.1  # pairs are taken down to the score at which this share of them would be strangers
+STRANGERS_AMONG_NEIGHBOURS = 0.2  # pairs are taken down to the score at which this share of them would be strangers
 SAMPLING_RIDGE = 0.3  # of one pair's own weight, so that only what several pairs share is shrunk much
 ROUNDS = 2
 MAX_ROWS = 3000  # finding neighbours is quadratic
@@ -37,13 +37,20 @@ def reduction(vectors: Floats) -> Floats:
     return np.linalg.qr(principal / (np.abs(principal).max() + 1e-12) + 1e-4 * random)[0]
 
 
+def project(vectors: Floats, projection: Floats) -> Floats:
+    """A square one is triangular, which halves the work."""
+    if len(vectors) and projection.shape[0] == projection.shape[1]:
+        return scipy.linalg.blas.strmm(1, projection, vectors.T, trans_a=True).T
+    return vectors @ projection
+
+
 def fit_projection(
     views: Sequence[Floats], vectors: Floats, scenes: Sequence[str], centres: Centres, apart: Ints
 ) -> Floats:
     """[D, K], from each tracklet's views and mean, and the pairs of rows that are known to be two people."""
-    centred = centres.removed_from(vectors, scenes)
-    within = np.concatenate([own - own.mean(0) for own in views], dtype=np.float32)
-    shifts = np.array(list(centres.cameras.values())) - centres.site
+    centred: Floats = centres.removed_from(vectors, scenes)
+    within: Floats = np.concatenate([own - own.mean(0) for own in views], dtype=np.float32)
+    shifts: Floats = np.array(list(centres.cameras.values())) - centres.site
     basis = None
     if vectors.shape[1] > MAX_SIZE:
         basis = reduction(np.concatenate([centred, within[:: len(within) // MAX_ROWS + 1]]))
