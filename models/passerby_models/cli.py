@@ -6,7 +6,8 @@ from pathlib import Path
 
 from passerby.cli.shell import add_settings, run_command, settings_from
 from passerby.inference.library import Library
-from passerby_models.gait.commands import add_commands
+from passerby_models.appearance import commands as appearance
+from passerby_models.gait import commands as gait
 
 
 def _export(args: argparse.Namespace) -> None:
@@ -33,5 +34,6 @@ def main() -> None:
     export.add_argument("--out", type=Path, metavar="DIR", help="a folder to use as PASSERBY_WEIGHTS on another host")
     add_settings(export, "models", "weights", "cache")
     export.set_defaults(run=_export)
-    add_commands(commands)
+    gait.add_commands(commands)
+    appearance.add_commands(commands)
     run_command(parser)

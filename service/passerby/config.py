@@ -170,7 +170,7 @@ class _Loader(yaml.BaseLoader):
         return mapping
 
 
-def _read_yaml(path: Path) -> dict[str, Any]:
+def read_yaml(path: Path) -> dict[str, Any]:
     try:
         values = yaml.load(path.read_bytes(), _Loader) or {}
     except RecursionError:
@@ -182,8 +182,6 @@ def _read_yaml(path: Path) -> dict[str, Any]:
         raise PasserbyError(f"{path} is not UTF-8 or UTF-16 text") from None
     if not isinstance(values, dict):
         raise PasserbyError(f"{path} must hold `name: value` lines")
-    for name in values:
-        _refuse_unknown(name, f"{name} in {path}")
     return {name: value for name, value in values.items() if value != ""}
 
 
@@ -194,7 +192,9 @@ def load_settings(flags: Mapping[str, Any], environment: Mapping[str, str], file
     named = variables.pop("config", "")
     for name in variables:
         _refuse_unknown(name, PREFIX + name.upper())
-    values = _read_yaml(Path(file or named)) if file or named else {}
+    values = read_yaml(Path(file or named)) if file or named else {}
+    for name in values:
+        _refuse_unknown(name, f"{name} in {file or named}")
     values |= {name: value for given in (variables, flags) for name, value in given.items() if value not in (None, "")}
     try:
         return Settings.model_validate(values)

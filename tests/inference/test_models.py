@@ -17,7 +17,7 @@ from passerby.errors import PasserbyError, UnavailableError
 from passerby.gallery.database import Database
 from passerby.hub.models import open_networks
 from passerby.inference import download
-from passerby.inference.catalogue import Role, candidates
+from passerby.inference.catalogue import Role, named
 from passerby.inference.download import Published, Web
 from passerby.inference.library import Library
 from passerby.inference.networks import Networks
@@ -75,7 +75,7 @@ def test_without_the_standard_set_run_takes_the_open_one_and_serve_stops(library
 
 def test_an_unknown_model_is_refused_with_those_that_exist():
     with pytest.raises(PasserbyError, match="there are yolov8n"):
-        candidates("detector=yolov99")
+        named(Role.DETECTOR, "yolov99")
 
 
 def test_osnet_loads_a_wrapped_and_prefixed_checkpoint(library, tmp_path):

@@ -8,7 +8,7 @@ import numpy as np
 
 from passerby.errors import PasserbyError
 from passerby.records import Flags, Floats, Ints
-from passerby_models.evaluation.ranking import Ranking, rank
+from passerby_models.evaluation.ranking import Ranking, mean_of, rank
 from passerby_models.gait.datasets.walk_file import WalkFile
 
 
@@ -44,5 +44,4 @@ class Protocol:
 
     def mean(self, scores: Floats) -> Ranking:
         """Each condition counts the same."""
-        each = self.rankings(scores)
-        return Ranking(np.mean([one.cmc for one in each], axis=0), float(np.mean([one.mean_ap for one in each])))
+        return mean_of(self.rankings(scores))

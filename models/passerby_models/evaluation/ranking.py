@@ -1,12 +1,15 @@
 """CMC and mAP of a matrix of scores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from passerby.errors import PasserbyError
 from passerby.records import Flags, Floats
 
 MAX_RANK = 20
+RANKS = (1, 5, 10, 20)  # those that papers report
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,14 +18,23 @@ class Ranking:
     mean_ap: float
 
 
-def rank(scores: Floats, same: Flags) -> Ranking:
-    """Both are [probes, gallery], and each probe has a true match. A pair that scores NaN is never found.
+def mean_of(rankings: Sequence[Ranking]) -> Ranking:
+    return Ranking(np.mean([one.cmc for one in rankings], axis=0), float(np.mean([one.mean_ap for one in rankings])))
+
+
+def rank(scores: Floats, same: Flags, ignored: Flags | None = None) -> Ranking:
+    """All are [probes, gallery]. A probe with no true match is left out, and a pair that scores NaN is never found.
 
     Ties count against the true match, so that a rule gains nothing from the gallery's order.
     """
-    order = np.lexsort((same, -scores))  # NaN sorts last
-    hits = np.take_along_axis(same & ~np.isnan(scores), order, axis=1)
-    found = hits.cumsum(axis=1)
-    precisions = (hits * found / np.arange(1, hits.shape[1] + 1)).sum(axis=1) / same.sum(axis=1)
-    ranks = np.minimum(np.arange(MAX_RANK), hits.shape[1] - 1)
-    return Ranking((found[:, ranks] > 0).mean(axis=0), float(precisions.mean()))
+    each = []
+    for own, true, counted in zip(scores, same, np.ones_like(same) if ignored is None else ~ignored, strict=True):
+        if len(matches := own[true & counted]):
+            found = -np.sort(-matches[~np.isnan(matches)])
+            hits = np.arange(1, len(found) + 1)
+            ranks = hits + (own[~true & counted] >= found[:, None]).sum(axis=1)
+            cmc = np.arange(1, MAX_RANK + 1) >= ranks.min(initial=MAX_RANK + 1)
+            each.append(Ranking(cmc.astype(float), (hits / ranks).sum() / len(matches)))
+    if not each:
+        raise PasserbyError("nothing to rank: no query's person is in the gallery under another camera")
+    return mean_of(each)

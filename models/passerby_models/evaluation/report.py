@@ -8,11 +8,11 @@ import numpy as np
 from passerby.identity.rules import Rule
 from passerby.records import Floats
 from passerby_models.evaluation.protocol import Protocol
+from passerby_models.evaluation.ranking import RANKS
 from passerby_models.evaluation.site import Site, appearance_of
 from passerby_models.gait.datasets.walk_file import WalkFile
 from passerby_models.gait.encoders import Encoded, embed
 
-RANKS = (1, 5, 10, 20)
 NAME_WIDTH = 26
 
 

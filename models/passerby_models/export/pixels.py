@@ -15,7 +15,8 @@ class FromPixels(nn.Module):
     def __init__(self, scaling: Scaling) -> None:
         super().__init__()
         mean, spread = torch.tensor([scaling.mean, scaling.spread]).reshape(2, 1, 3, 1, 1)
-        self.gain, self.offset = 1 / (255 * spread), -mean / spread
+        self.gain = nn.Buffer(1 / (255 * spread), persistent=False)
+        self.offset = nn.Buffer(-mean / spread, persistent=False)
 
     def forward(self, images: Tensor) -> Tensor:
         return images.permute(0, 3, 1, 2).float() * self.gain + self.offset

@@ -4,13 +4,13 @@ import argparse
 import logging
 import math
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from passerby.errors import PasserbyError
 from passerby.identity.rules import RULE_NAMES, Rule
 from passerby.records import NoGait
+from passerby_models.flags import SEED, bounded
 
 log = logging.getLogger("passerby.train")
 
@@ -18,20 +18,12 @@ ENCODERS = ("stride", "gaitgraph", "gaitdlf", "partwise")
 SHIPPED_DATA = "simulator:4000"
 
 
-def _number(kind: Callable[[str], float], low: float, high: float = math.inf) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not low <= (value := kind(text)) < high:
-            raise argparse.ArgumentTypeError(f"must be at least {low:g}" + f" and under {high:g}" * (high < math.inf))
-        return value
-
-    return number
-
-
 def _refusals(refused: Counter[NoGait]) -> str:
     return "".join(f"; {count} {reason}" for reason, count in refused.most_common())
 
 
 def _train(args: argparse.Namespace) -> None:
+    from passerby_models.descent import choose_device
     from passerby_models.gait import training
     from passerby_models.gait.contrastive import Schedule
     from passerby_models.gait.datasets.sources import read_source
@@ -39,7 +31,7 @@ def _train(args: argparse.Namespace) -> None:
     from passerby_models.gait.examples import gather, rank_one
     from passerby_models.gait.networks.statistics import BoneLengths
 
-    device = training.choose_device(args.device)
+    device = choose_device(args.device)
     sources = [read_source(source, args.fps, args.seed + n) for n, source in enumerate(args.data or [SHIPPED_DATA])]
     args.out.mkdir(parents=True, exist_ok=True)
     everyone, refused = gather(
@@ -102,7 +94,7 @@ def _optigait(args: argparse.Namespace) -> None:
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     """Add `train`, `evaluate`, `embed` and `optigait`."""
-    rate, seed = _number(float, 0.1), _number(int, 0, 2**31)
+    rate = bounded(float, 0.1)
 
     train = commands.add_parser("train", help="train a gait encoder; the same command again resumes it")
     add = train.add_argument
@@ -115,12 +107,12 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
         f"repeat it to mix sets (default: {SHIPPED_DATA})",
     )
     add("--encoder", nargs="+", choices=ENCODERS, default=["stride"], help="several are joined (default: stride)")
-    add("--steps", type=_number(int, 1), default=2000, help="for the networks; stride needs none (default: 2000)")
-    add("--batch-people", type=_number(int, 2), default=16, metavar="N", help="4 walks of each (default: 16)")
-    add("--hold-out", type=_number(float, 0, 1), default=0.0, metavar="SHARE", help="test on this share of people")
+    add("--steps", type=bounded(int, 1), default=2000, help="for the networks; stride needs none (default: 2000)")
+    add("--batch-people", type=bounded(int, 2), default=16, metavar="N", help="4 walks of each (default: 16)")
+    add("--hold-out", type=bounded(float, 0, 1), default=0.0, metavar="SHARE", help="test on this share of people")
     add("--fps", type=rate, help="the data's frame rate (default: 30 for kgbd, else 25)")
     add("--device", choices=("auto", "cpu", "cuda"), default="auto")
-    add("--seed", type=seed, default=0)
+    add("--seed", type=SEED, default=0)
     train.set_defaults(run=_train)
 
     evaluate = commands.add_parser("evaluate", help="rank labelled walks by each gait encoder and fusion rule")
@@ -149,6 +141,6 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
     add = optigait.add_argument
     add("walks", type=Path, metavar="WALKS.npz", help="as for embed, with `subject`; `condition` is taken for a camera")
     add("--fps", type=rate, default=25.0, help="frames a second (default: 25)")
-    add("--trials", type=_number(int, 0), default=0, help="of an Optuna search for LightGBM's parameters")
-    add("--seed", type=seed, default=0)
+    add("--trials", type=bounded(int, 0), default=0, help="of an Optuna search for LightGBM's parameters")
+    add("--seed", type=SEED, default=0)
     optigait.set_defaults(run=_optigait)

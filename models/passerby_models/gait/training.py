@@ -34,12 +34,6 @@ class Joined(nn.Module):
         return torch.cat([part(walks) for part in self.parts], dim=1) / len(self.parts) ** 0.5
 
 
-def choose_device(name: str) -> torch.device:
-    if name == "cuda" and not torch.cuda.is_available():
-        raise PasserbyError("device is cuda, but PyTorch finds no GPU: use --device cpu")
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
-
-
 def fit(
     names: Sequence[str], examples: Examples, schedule: contrastive.Schedule, folder: Path, device: torch.device
 ) -> nn.Module:

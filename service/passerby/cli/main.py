@@ -26,7 +26,8 @@ def build_parser() -> argparse.ArgumentParser:
     def command(name: str, module: str, summary: str, *settings: str) -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=summary, description=summary)
         added.set_defaults(run=lambda args: getattr(import_module(f"passerby.cli.{module}"), name)(args))
-        add_settings(added, *settings)
+        if settings:
+            add_settings(added, *settings)
         return added
 
     command("demo", "demo", "play a sample clip as two cameras, and open the console on them", *MODELS, "host", "port")
@@ -45,6 +46,10 @@ def build_parser() -> argparse.ArgumentParser:
     add("videos", nargs="+", type=Path, metavar="VIDEO", help="one for each camera, all starting at the same moment")
     add("--out", type=Path, required=True, metavar="DIR")
     add("--annotate", action="store_true", help="also write each video with boxes and ids")
+
+    add = command("evaluate", "evaluate", "score the results of `run` by IDF1 and HOTA, over all cameras").add_argument
+    add("labels", type=Path, metavar="LABELS_DIR", help="a MOTChallenge file for each camera, named as its video")
+    add("results", type=Path, metavar="RESULTS_DIR", help="the --out of `run`, or the folder live in it")
 
     command(
         "worker", "worker", "run a share of a server's cameras on this host", "redis", "capacity", "processes", *MODELS

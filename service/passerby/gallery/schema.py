@@ -19,6 +19,8 @@ from sqlalchemy import (
 
 NEXT_PERSON_ID = "next_person_id"  # a fact
 
+PINNED = "models"  # the fact that names the folder's model for each role
+
 metadata = MetaData()
 
 

@@ -13,6 +13,7 @@ from passerby.config import Settings
 from passerby.errors import ConflictError, PasserbyError, UnavailableError
 from passerby.gallery import people, schema, sightings
 from passerby.gallery.database import Database, among, fact, set_fact
+from passerby.gallery.schema import PINNED
 from passerby.gallery.sightings import column
 from passerby.inference.library import Library
 from passerby.inference.networks import Networks
@@ -20,7 +21,6 @@ from passerby.inference.sessions import Runtime
 from passerby.records import Gait, NoGait, Tracklet
 from passerby.video.photo import from_jpeg
 
-PINNED = "models"
 EMBEDDED = "encoders"  # set once every stored vector is theirs
 TOGETHER = 100
 
@@ -66,10 +66,9 @@ def _embedded(networks: Networks, tracklet: Tracklet) -> Tracklet | None:
     if isinstance(gait, Gait):
         gait = networks.gait.encode(tracklet.walk) if tracklet.walk else NoGait.POOR_SKELETON
     kept = views if before.clean_crops else views[:0]
-    return replace(
-        tracklet,
-        signature=replace(before, views=kept, appearance=views.mean(0), gait=gait, encoders=networks.encoders.id),
-    )
+    whole = networks.appearance.whole(crops) if networks.appearance.takes_clips else views.mean(0)
+    signature = replace(before, views=kept, appearance=whole, gait=gait, encoders=networks.encoders.id)
+    return replace(tracklet, signature=signature)
 
 
 def _embed_examples(db: Connection, networks: Networks, ids: Sequence[int]) -> None:

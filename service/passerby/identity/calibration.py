@@ -74,10 +74,13 @@ class Calibration:
         return self.embed_raw(looks.reshape(-1, self.encoders.appearance_size), *self.raw_gait(signatures), cameras)
 
     def embed_raw(self, appearance: Floats, gait: Floats, quality: Floats, cameras: Sequence[str | None]) -> Embedded:
-        appearance = self.appearance.removed_from(appearance, cameras)
-        if self.projection is not None:
-            appearance = project(appearance, self.projection)
-        return Embedded(unit(appearance), self.gait.embed(gait, cameras) * (quality > 0)[:, None], quality)
+        return Embedded(
+            self.looks(appearance, cameras), self.gait.embed(gait, cameras) * (quality > 0)[:, None], quality
+        )
+
+    def looks(self, appearance: Floats, cameras: Sequence[str | None]) -> Floats:
+        centred = self.appearance.removed_from(appearance, cameras)
+        return unit(centred if self.projection is None else project(centred, self.projection))
 
     def pool(self, sums: Floats) -> Embedded:
         return Embedded.pooled(sums, self.encoders.gait_size)

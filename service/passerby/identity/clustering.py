@@ -1,6 +1,6 @@
 """Group evidence into people: the well observed first, then the scraps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ MAX_CONTINUITY = 6.0
 FOLLOWS = 1000.0  # log odds for a tracklet that was cut only for its length, which no look outweighs
 SCRAP_RATE = 0.04  # a scrap is seldom someone new, so it may join at a score that this share of impostors reach
 SCRAP_LEAD = 1.0  # in log odds over the next best person
+GAIT_WORTH = 0.4  # of its weight in a query: the clothes are the same here, and most walks are short and seen anyhow
 WELL_KNOWN = 3.0  # evidence; pooling raises impostors' scores too, so up to here the bar rises with it
 MAX_RATE = 0.02
 FALSE_LINKS_ON_A_SMALL_SITE = 1.0  # expected among all pairs; most such pairs are ruled out by being seen together
@@ -41,7 +42,10 @@ class Nodes:
 def cluster(nodes: Nodes, calibration: Calibration, people: float) -> Ints:
     """Return a label for each node."""
     sums, evidence, continuity = nodes.sums, nodes.evidence, nodes.continuity
-    tail, fusion = calibration.tail, calibration.fusion
+    tail, fusion = (
+        calibration.tail,
+        replace(calibration.fusion, gait_weight=GAIT_WORTH * calibration.fusion.gait_weight),
+    )
     labels = np.arange(len(sums))
     np.fill_diagonal(continuity, -np.inf)
     pooled = calibration.pool(sums)

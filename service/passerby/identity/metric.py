@@ -26,6 +26,7 @@ OF_THE_NEAREST = 0.4  # a neighbour has at least this share of the nearest one's
 NEIGHBOURS = 5  # in the same scene, and as many in others
 STRANGERS_AMONG_NEIGHBOURS = 0.2  # pairs are taken down to the score at which this share of them would be strangers
 SAMPLING_RIDGE = 0.3  # of one pair's own weight, so that only what several pairs share is shrunk much
+CROWD = 10
 ROUNDS = 2
 MAX_ROWS = 3000  # finding neighbours is quadratic
 
@@ -80,6 +81,21 @@ def _whitening(covariance: Floats) -> Floats:
     return scipy.linalg.lapack.strtri(factor)[0]
 
 
+def credible_floor(alike: Floats, tail: Tail, strangers: float) -> float:
+    """The lowest score above which at most that share of these pairs would be strangers."""
+    rates = np.geomspace(KNEE, 1e-7, 30)
+    floors = np.array([tail.threshold(rate) for rate in rates])
+    passing = np.sort(alike[alike >= floors[0]])
+    credible = rates * alike.size <= strangers * (len(passing) - passing.searchsorted(floors))
+    return float(floors[credible].min(initial=np.inf))
+
+
+def above_neighbours(alike: Floats) -> Floats:
+    """Each score less the mean of both sides' best: among people in plain dark clothes, a high one says little."""
+    usual = np.partition(alike, -min(CROWD, len(alike)), 1)[:, -CROWD:].mean(1)
+    return alike - (usual[:, None] + usual) / 2
+
+
 def _neighbours(embedded: Floats, scenes: Ints, apart: Ints) -> tuple[Ints, Ints]:
     strangers = np.einsum("nd,nd->n", embedded[apart[:, 0]], embedded[apart[:, 1]])
     tail = Tail.expected(float(strangers.mean()), float(strangers.std()) + 1e-3).updated(strangers)
@@ -87,11 +103,8 @@ def _neighbours(embedded: Floats, scenes: Ints, apart: Ints) -> tuple[Ints, Ints
     alike, apart = embedded[:count] @ embedded[:count].T, apart[(apart < count).all(1)]
     alike[apart[:, 0], apart[:, 1]] = alike[apart[:, 1], apart[:, 0]] = -1
     np.fill_diagonal(alike, -1)
-    rates = np.geomspace(KNEE, 1e-7, 30)
-    floors = np.array([tail.threshold(rate) for rate in rates])
-    passing = np.sort(alike[alike >= floors[0]])
-    credible = rates * alike.size <= STRANGERS_AMONG_NEIGHBOURS * (len(passing) - passing.searchsorted(floors))
-    floor = np.maximum(floors[credible].min(initial=np.inf), OF_THE_NEAREST * alike.max(1, keepdims=True))
+    floor = credible_floor(alike, tail, STRANGERS_AMONG_NEIGHBOURS)
+    floor = np.maximum(floor, OF_THE_NEAREST * alike.max(1, keepdims=True))
     near, same_scene, rank = np.zeros(alike.shape, bool), scenes[:count, None] == scenes[:count], min(NEIGHBOURS, count)
     for side in (same_scene, ~same_scene):
         own = np.where(side, alike, -1)

@@ -9,6 +9,8 @@ from passerby.records import Floats, Ints, Tracklet
 
 MAX_GAP_S = 4.0  # after this, where someone was says little about who is there now
 SAME_SPOT = 0.15  # of a person's height: two boxes this close may be one person detected twice
+# Where two people cross, a track may end on the wrong one. So two that meet only briefly, and close by, prove little.
+BRUSH_S, BRUSHING, BRUSHED = 1.1, 0.6, -4.0  # seconds, heights and log odds
 JITTER = 0.15  # of a person's height: how far a half-hidden person's box may be off
 WANDER_PER_S = 0.3  # heights a second: how far people stray from the line they were on
 COAST_S = 1.0  # how long a person is expected to keep their course
@@ -46,11 +48,12 @@ def continuity(a: Path, b: Path) -> float:
     if gap_s > MAX_GAP_S:
         return 0.0
     if gap_s <= 0:
-        for time_s in (min(left_s, b.times_s[-1]), came_s):
-            here, there = a.at(time_s), b.at(time_s)
-            if abs(here[0] - there[0]) > SAME_SPOT * max(here[2], there[2]):
-                return -np.inf
-        return 0.0 if gap_s > -COURSE_S else -np.inf
+        parted_s = min(left_s, float(b.times_s[-1]))
+        spots = [(a.at(time_s), b.at(time_s)) for time_s in (came_s, parted_s)]
+        apart = max(abs(here[0] - there[0]) / max(here[2], there[2]) for here, there in spots)
+        if apart > BRUSHING or parted_s - came_s > BRUSH_S:
+            return -np.inf
+        return 0.0 if apart <= SAME_SPOT else BRUSHED
     left, came = a.places[-1], b.places[0]
     height, step = max(left[2], came[2]), came[:2] - left[:2]
     if np.hypot(*step) / height > 3 * JITTER + RUNNING_PER_S * gap_s:

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from passerby.inference.catalogue import STRANGER_DISTANCE, Model
+from passerby.inference.catalogue import STRANGER_DISTANCE
 from passerby.inference.sessions import Network
 from passerby.records import Floats, Pixels
+
+CLIP_FRAMES = 8  # what GAF-Net's backbones are trained on
 
 
 def crop(pixels: Pixels, box_xyxy: Floats) -> Pixels:
@@ -23,12 +25,36 @@ def resize(pixels: Pixels, size_hw: tuple[int, int]) -> Pixels:
     return np.asarray(cv2.resize(pixels, size_hw[::-1], interpolation=method))
 
 
+def evenly(count: int, wanted: int) -> list[int]:
+    """`wanted` places among `count`, in order, repeated if there are too few."""
+    return [(2 * place + 1) * count // (2 * wanted) for place in range(wanted)]
+
+
 class AppearanceEncoder:
-    def __init__(self, model: Model, network: Network) -> None:
-        self._size_hw, self._network = model.size_hw, network
-        self.stranger_distance = float(network.metadata[STRANGER_DISTANCE])
+    def __init__(self, network: Network) -> None:
+        self._network, self._size_hw = network, (network.shape[-3], network.shape[-2])
+        self.takes_clips = len(network.shape) == 5
+        self._frames = network.shape[1] if self.takes_clips else 0
+
+    @property
+    def stranger_distance(self) -> float:
+        return float(self._network.metadata[STRANGER_DISTANCE])
 
     def __call__(self, crops: Sequence[Pixels]) -> Floats:
-        """[N, D] unit vectors."""
-        vectors = self._network(np.stack([resize(picture, self._size_hw) for picture in crops]))[0]
+        """[N, D] unit vectors, one for each crop."""
+        pictures = self._resized(crops)
+        return self._run(pictures[:, None].repeat(self._frames or 1, 1) if self.takes_clips else pictures)
+
+    def whole(self, crops: Sequence[Pixels]) -> Floats:
+        """[D], for one person's crops in order of time."""
+        if not self.takes_clips:
+            return self(crops).mean(0)
+        chosen = evenly(len(crops), self._frames or min(len(crops), CLIP_FRAMES))
+        return self._run(self._resized([crops[place] for place in chosen])[None])[0]
+
+    def _resized(self, crops: Sequence[Pixels]) -> Pixels:
+        return np.stack([resize(picture, self._size_hw) for picture in crops])
+
+    def _run(self, rows: Pixels) -> Floats:
+        vectors = self._network(rows)[0]
         return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)

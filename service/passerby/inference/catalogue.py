@@ -1,10 +1,12 @@
 """Every pretrained model that Passerby knows: its source, hash, licence and preprocessing."""
 
-from dataclasses import dataclass, replace
+import hashlib
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
 from passerby.errors import PasserbyError
+from passerby.inference.description import SUFFIXES, Description
 from passerby.inference.download import Npm, Published, Web, sha256_of
 
 STRANGER_DISTANCE = "stranger_distance"  # an appearance export's metadata: its cosine distance between two people
@@ -15,7 +17,7 @@ class Role(StrEnum):
 
     DETECTOR = "detector"  # gives `boxes` [N, A, 4], xyxy in input pixels, and `scores` [N, A] for "person"
     POSE = "pose"  # gives `joints` [N, 17 or 21, 3]: x and y in input pixels, and confidence
-    APPEARANCE = "appearance"  # gives `vectors` [N, D]
+    APPEARANCE = "appearance"  # gives `vectors` [N, D]; it may take clips, [N, frames, height, width, 3]
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Model:
     file: Published
     licence: str
     scaling: Scaling
-    size_hw: tuple[int, int]  # a detector takes any size; this one has the pixels of its usual input
+    size_hw: tuple[int, int]  # a detector takes any size, usually this many pixels; a user's encoder knows its own
     padding: float = 1.0  # pose: the crop's height over the person's
     sure_score: float = 0.0  # detector: at this score, about nine boxes in ten are people
     faint_score: float = 0.0  # detector: below this a box is noise
@@ -143,7 +145,7 @@ MODELS = (
     Model(
         "resnet18",
         Role.APPEARANCE,
-        "resnet18_stripes",
+        "resnet18",
         Published(
             "resnet18.a1_in1k.safetensors",
             "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612",
@@ -163,14 +165,20 @@ SETS = {
 
 
 def identify(path: Path) -> Model:
-    """Return the model whose published file this is. Any other file is taken for an OSNet checkpoint."""
-    sha256 = sha256_of(path)
+    """Return the model whose published file this is. Any other is a user's encoder: a description or a checkpoint."""
+    sha256, name, kind = sha256_of(path), str(path.resolve()), "checkpoint"
+    if path.suffix.lower() == ".onnx":
+        raise PasserbyError(f"{path}: give a YAML description of this graph in its place; see docs/appearance.md")
+    if path.suffix.lower() in SUFFIXES:
+        described = Description.read(path)
+        meaning = sha256_of(described.onnx) + described.model_dump_json(exclude={"onnx"})
+        sha256, kind = hashlib.sha256(meaning.encode()).hexdigest(), "described"
     known = next((model for model in MODELS if model.file.sha256 == sha256), None)
-    return known or replace(_osnet(str(path.resolve()), Published(str(path.resolve()), sha256, ())), licence="unknown")
+    return known or Model(name, Role.APPEARANCE, kind, Published(name, sha256, ()), "unknown", UNIT, (0, 0))
 
 
-def candidates(choice: str) -> dict[Role, list[Model]]:
-    """Read a choice such as `open` or `standard,appearance=osnet_x1_0`: each role's models, best first."""
+def names_in(choice: str) -> dict[Role, str]:
+    """Read a choice such as `open` or `standard,appearance=osnet_x1_0`."""
     wanted = dict(SETS["standard"])
     for part in filter(None, map(str.strip, choice.split(","))):
         key, equals, name = (word.strip() for word in part.partition("="))
@@ -180,13 +188,16 @@ def candidates(choice: str) -> dict[Role, list[Model]]:
             wanted[Role(key)] = name
         else:
             raise PasserbyError(f"models: {part!r} is not standard, open, detector=NAME, pose=NAME or appearance=NAME")
-    return {role: _named(role, name) for role, name in wanted.items()}
+    return wanted
 
 
-def _named(role: Role, name: str) -> list[Model]:
-    if role is Role.APPEARANCE and Path(name).is_file():
-        return [identify(Path(name))]
+def named(role: Role, name: str) -> list[Model]:
+    """The models that fit, best first."""
+    if role is Role.APPEARANCE and Path(name).expanduser().is_file():
+        return [identify(Path(name).expanduser())]
     known = [model for model in MODELS if model.role is role]
     if fitting := [model for model in known if model.name.startswith(name)]:
         return fitting
-    raise PasserbyError(f"models: no {role} model is called {name!r}; there are {', '.join(m.name for m in known)}")
+    raise PasserbyError(
+        f"models: {name!r} is no {role} model and no file; there are {', '.join(m.name for m in known)}"
+    )

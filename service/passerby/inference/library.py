@@ -10,11 +10,11 @@ from functools import cached_property
 from pathlib import Path
 
 from passerby.errors import PasserbyError, UnavailableError
-from passerby.inference.catalogue import MODELS, Model, Role, candidates
-from passerby.inference.download import sha256_of
+from passerby.inference.catalogue import MODELS, Model, Role, named, names_in
+from passerby.inference.download import Published, sha256_of
 
 INT8, FP16 = "-int8", "-fp16"
-LARGEST_FILE_BYTES = 200_000_000  # anything larger in a weights folder is none of ours, and is not hashed
+LARGEST_FILE_BYTES = 400_000_000  # anything larger in a weights folder is none of ours, and is not hashed
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,9 @@ class Library:
         self._downloads = cache / "downloads"
         self._weights = weights
 
-    def provide(self, choice: str, prefer: Collection[str] = ()) -> Mapping[Role, Export]:
+    def provide(self, choice: str, prefer: Collection[str] = (), roles: Iterable[Role] = Role) -> Mapping[Role, Export]:
         """Return an export for each role. Where the choice leaves room, models named in `prefer` win."""
-        models = [self._pick(fitting, prefer) for fitting in candidates(choice).values()]
+        models = [self.pick(role, names_in(choice)[role], prefer) for role in roles]
         if missing := [model for model in models if not self.export_of(model)]:
             self._export(missing)
         return {model.role: export for model in models if (export := self.export_of(model))}
@@ -54,6 +54,13 @@ class Library:
     def export_of(self, model: Model) -> Export | None:
         path, int8, fp16 = (self._find(model.id + kind) for kind in ("", INT8, FP16))
         return Export(model, path, int8 or path, fp16 or path) if path else None
+
+    def source_of(self, model: Model) -> Path:
+        """The file that the model is exported from."""
+        return self._supplied(model) or self.obtain(model.file)
+
+    def obtain(self, file: Published) -> Path:
+        return self._by_hash.get(file.sha256) or file.fetch(self._downloads)
 
     def _find(self, stem: str) -> Path | None:
         for folder in filter(None, (self._weights, self.exports)):
@@ -63,7 +70,8 @@ class Library:
                 return path
         return None
 
-    def _pick(self, fitting: list[Model], prefer: Collection[str]) -> Model:
+    def pick(self, role: Role, name: str, prefer: Collection[str] = ()) -> Model:
+        fitting = named(role, name)
         fitting = [model for model in fitting if model.name in prefer] or fitting
         for model in fitting:
             if self.export_of(model) or self._supplied(model):
@@ -93,7 +101,7 @@ class Library:
                 "the models are not exported yet, which needs the `models` extra: install passerby[models], "
                 "or set PASSERBY_WEIGHTS to a folder of exported models"
             )
-        sources = [str(self._supplied(model) or model.file.fetch(self._downloads)) for model in models]
+        sources = [str(self.source_of(model)) for model in models]
         print("Exporting models to ONNX. This happens once.", file=sys.stderr)
         # A process of its own keeps PyTorch's memory and Ultralytics' AGPL code out of the service.
         command = [sys.executable, "-P", "-m", "passerby_models", "export", "--out", str(self.exports), "--", *sources]

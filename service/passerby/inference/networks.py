@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Mapping
-from pathlib import Path
 
 import cv2
 
@@ -12,7 +11,7 @@ from passerby.inference.detector import Detector
 from passerby.inference.gait import GAIT_MODEL, GAIT_MODEL_ID, GaitEncoder
 from passerby.inference.library import Export
 from passerby.inference.pose import PoseEstimator
-from passerby.inference.sessions import Runtime
+from passerby.inference.sessions import Network, Runtime
 from passerby.records import Encoders
 
 CPU_BATCH = 4  # on a CPU, larger batches are no faster a crop, and hold more memory
@@ -20,18 +19,18 @@ CPU_BATCH = 4  # on a CPU, larger batches are no faster a crop, and hold more me
 log = logging.getLogger(__name__)
 
 
-def _graph(export: Export, runtime: Runtime) -> Path:
-    return export.gpu_path if runtime.on_gpu else export.cpu_path
+def open_export(export: Export, runtime: Runtime, cpu_batch: int = CPU_BATCH) -> Network:
+    return runtime.open(export.gpu_path if runtime.on_gpu else export.cpu_path, cpu_batch)
 
 
 class Networks:
     def __init__(self, exports: Mapping[Role, Export], runtime: Runtime) -> None:
         cv2.setNumThreads(1)  # cameras already spread over the cores
         detector, pose, appearance = (exports[role] for role in (Role.DETECTOR, Role.POSE, Role.APPEARANCE))
-        looks, gaits = runtime.open(_graph(appearance, runtime), CPU_BATCH), runtime.open(GAIT_MODEL, 1)
-        self.detector = Detector(detector.model, runtime.open(_graph(detector, runtime), 1), runtime.on_gpu)
-        self.pose = PoseEstimator(pose.model, runtime.open(_graph(pose, runtime), CPU_BATCH))
-        self.appearance = AppearanceEncoder(appearance.model, looks)
+        looks, gaits = open_export(appearance, runtime), runtime.open(GAIT_MODEL, 1)
+        self.detector = Detector(detector.model, open_export(detector, runtime, 1), runtime.on_gpu)
+        self.pose = PoseEstimator(pose.model, open_export(pose, runtime))
+        self.appearance = AppearanceEncoder(looks)
         self.gait = GaitEncoder(gaits)
         self.exports = exports
         self.names = {role.value: export.model.name for role, export in exports.items()}

@@ -53,20 +53,21 @@ class Network:
         self._kind = np.uint8 if self._taken.type == "tensor(uint8)" else np.float32
         self._outputs = [output.name for output in session.get_outputs()]
         self._slots = slots
-        self._batch_sizes = batch_sizes
+        self.shape = [side if isinstance(side, int) else 0 for side in self._taken.shape]  # 0 where it is free
+        self._batch_sizes = self.shape[:1] if self.shape[0] else batch_sizes
         self._waiting: list[_Call] = []
         self._lock = threading.Lock()
         self.metadata: dict[str, str] = session.get_modelmeta().custom_metadata_map
 
     def output_size(self) -> int:
         """The length of an encoder's vectors, found by running it."""
-        return self(np.ones((1, *self._taken.shape[1:]), self._kind))[0].shape[1]
+        return self(np.ones((1, *(side or 1 for side in self.shape[1:])), self._kind))[0].shape[1]
 
     def warm_up(self, shape: Sequence[int] | None = None) -> None:
         """Run each batch size once, on rows of that shape or of the only one that it takes."""
-        if all(isinstance(side, int) for side in shape or self._taken.shape[1:]):
+        if all(shape or self.shape[1:]):
             for size in self._batch_sizes:
-                self(np.ones((size, *(shape or self._taken.shape[1:])), self._kind))
+                self(np.ones((size, *(shape or self.shape[1:])), self._kind))
 
     def __call__(self, rows: Array) -> list[Array]:
         largest = self._batch_sizes[-1]
@@ -130,9 +131,9 @@ class Runtime:
         self._cpu_slots = threading.Semaphore(max(cores() // self._threads, 1))
         self._gpu_slots = threading.Semaphore(GPU_SLOTS)
 
-    def open(self, path: Path, cpu_batch: int) -> Network:
+    def open(self, graph: Path | bytes, cpu_batch: int) -> Network:
         providers = [(CUDA, {"cudnn_conv_algo_search": "HEURISTIC"}), CPU] if self.on_gpu else [CPU]
-        session = onnxruntime.InferenceSession(path, session_options(self._threads), providers=providers)
+        session = onnxruntime.InferenceSession(graph, session_options(self._threads), providers=providers)
         # ONNX Runtime lists CUDA even where it cannot load it, and then falls back without raising.
         self.on_gpu = CUDA in session.get_providers()
         if self._required and not self.on_gpu:

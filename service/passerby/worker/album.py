@@ -43,5 +43,8 @@ class Album:
         kept = _Crop(worth, time_s, resize(pixels, (round(height / shrink), max(round(width / shrink), 1))))
         self._crops = sorted([*(c for c in self._crops if c not in rivals), kept], key=lambda crop: -crop.worth)
 
+    def in_order(self) -> list[Pixels]:
+        return [crop.pixels for crop in sorted(self._crops, key=lambda crop: crop.time_s)]
+
     def jpegs(self) -> tuple[bytes, ...]:
         return tuple(crop.jpeg for crop in self._crops)

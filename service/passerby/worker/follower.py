@@ -100,9 +100,10 @@ class Follower:
 
     def _report(self, track: Track, followed: _Followed, ended: bool) -> Tracklet:
         assert track.total is not None
+        encoder, mean = self._networks.appearance, track.total / (track.clean_crops or track.hints)
         signature = Signature(
             np.array(track.views, np.float32).reshape(-1, len(track.total)),
-            track.total / (track.clean_crops or track.hints),
+            encoder.whole(crops) if encoder.takes_clips and (crops := followed.album.in_order()) else mean,
             track.clean_crops,
             followed.walk.gait if followed.walk else NoGait.SWITCHED_OFF,
             self._networks.encoders.id,

@@ -1,0 +1,1 @@
+"""Re-identification data sets, read in their official layouts."""
