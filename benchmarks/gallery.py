@@ -212,7 +212,7 @@ def main() -> None:
     networks = Networks(
         Library(settings.cache, settings.weights).provide(settings.models or "standard"), Runtime(settings.device, 2)
     )
-    real = replay(open_reports(list(map(Recording, args.videos)), networks, settings), networks.encoders, settings)
+    real = replay(open_reports(list(map(Recording, args.videos)), networks, settings), networks.encoders)
     for count in (10_000, args.sightings):
         people = count // SIGHTINGS_A_PERSON
         population, database = Population(real, people), Database(args.folder / str(count))

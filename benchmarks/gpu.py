@@ -47,7 +47,7 @@ def main() -> None:
             print(f"{export.model.name}, batch {size}: {CALLS * size / (time.perf_counter() - started_s):.0f} a second")
     recordings = [Recording(args.video) for _ in range(args.streams)]
     reports, started_s = open_reports(recordings, networks, settings), time.perf_counter()
-    replay(reports, networks.encoders, settings)
+    replay(reports, networks.encoders)
     print(f"{sum(r.seconds_read for r in recordings) / (time.perf_counter() - started_s):.1f} streams")
 
 

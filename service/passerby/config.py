@@ -104,7 +104,7 @@ class Settings(Strict):
     weights: Folder | None = Field(None, description="a folder of weights or exports, used in place of downloads")
     models: str | None = Field(None, description="standard, open, or a choice for each role")
     device: Literal["auto", "cpu", "cuda"] = Field("auto", description="cuda refuses to start without a working GPU")
-    processes: int | None = Field(None, ge=1, le=256, description="for cameras; by default up to one for two cores")
+    processes: int | None = Field(None, ge=1, le=256, description="for cameras; by default up to half the cores, or 2")
     host: str = Field("127.0.0.1", description="the address to listen on")
     port: int = Field(8000, ge=0, le=65535, description="the port to listen on; 0 takes a free one")
     api_key: SecretStr | None = Field(None, min_length=1, description="the admin key; else one is made at first start")

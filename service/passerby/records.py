@@ -26,6 +26,7 @@ class NoGait(StrEnum):
     TOO_SHORT = "too_short"
     NOT_WALKING = "not_walking"
     POOR_SKELETON = "poor_skeleton"
+    KNOWN = "already_known"
     SHED = "shed_under_load"
 
 

@@ -15,8 +15,8 @@ from tests.rig.crowd import SMALL, Crowd
 
 
 @pytest.mark.parametrize("fault", [ValueError, StorageError, MemoryError])
-def test_only_a_report_that_is_itself_at_fault_is_given_up(monkeypatch, fault):
-    hub, bus, crowd, save = Hub(Database(None), SMALL, Settings()), LocalBus(), Crowd(), sightings.save
+def test_only_a_report_that_is_itself_at_fault_is_given_up(tmp_path, monkeypatch, fault):
+    hub, bus, crowd, save = Hub(Database(tmp_path), SMALL, Settings()), LocalBus(), Crowd(), sightings.save
     intake, reports = Intake(hub, bus), [crowd.tracklet(person, start_s=time.time()) for person in range(9)]
 
     def fail_on_the_fifth(db, saved, *more):

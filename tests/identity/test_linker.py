@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from passerby.config import Settings
 from passerby.hub.replay import replay
 from passerby.identity.calibration import Calibration, calibrate
 from passerby.identity.linker import Linker
@@ -19,7 +18,7 @@ from tests.rig.crowd import SMALL, Crowd
 
 def people_of(tracklets, encoders=SMALL):
     reports = [(tracklet.end_s, [tracklet]) for tracklet in sorted(tracklets, key=lambda tracklet: tracklet.end_s)]
-    return {outcome.tracklet.id: outcome.person_id for outcome in replay(reports, encoders, Settings())}
+    return {outcome.tracklet.id: outcome.person_id for outcome in replay(reports, encoders)}
 
 
 def linked(linker, *tracklets):

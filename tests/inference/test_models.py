@@ -70,7 +70,7 @@ def test_without_the_standard_set_run_takes_the_open_one_and_serve_stops(library
     assert exports_at_hand(settings)[Role.DETECTOR].model.name == "ssd_mobilenetv2"
     assert "open ones are used" in capsys.readouterr().err
     with pytest.raises(UnavailableError, match=r"PASSERBY_WEIGHTS.*PASSERBY_MODELS=open"):
-        open_networks(Database(None), settings)
+        open_networks(Database(tmp_path / "data"), settings)
 
 
 def test_an_unknown_model_is_refused_with_those_that_exist():

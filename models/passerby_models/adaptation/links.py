@@ -10,6 +10,7 @@ from passerby.records import Flags, Floats, Ints
 from passerby_models.adaptation.crops import Crops
 
 NEVER = 100.0  # the distance between those seen together, which no group's average can absorb
+SURE = 0.01  # where people return often, all near neighbours are right: link down to this share of strangers
 DOUBTFUL = 0.5  # pairs so alike that at most this share of them are strangers are not taught as strangers
 
 
@@ -23,7 +24,8 @@ def link(crops: Crops, vectors: Floats) -> tuple[Ints, Flags]:
     alike = embedded @ embedded.T
     alike[a, b] = alike[b, a] = -1
     np.fill_diagonal(alike, -1)
-    distances = np.maximum(1 - above_neighbours(alike), 0)
+    leads = np.maximum(above_neighbours(alike), alike - credible_floor(alike, calibration.tail, SURE))
+    distances = np.maximum(1 - leads, 0)
     distances[a, b] = distances[b, a] = NEVER
     groups = fcluster(linkage(squareform(distances, checks=False), "average"), 1, "distance") - 1
 

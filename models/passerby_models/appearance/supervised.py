@@ -52,7 +52,7 @@ def train(
     network = nn.ModuleList([encoder, heads]).to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     learned, rate, decay = [p for p in network.parameters() if p.requires_grad], recipe.rate, recipe.weight_decay
     if recipe.sgd:
-        sgd = torch.optim.SGD(learned, rate, momentum=0.9, weight_decay=decay, fused=True)
+        sgd = torch.optim.SGD(learned, rate, momentum=0.9, weight_decay=decay)
         rates: torch.optim.lr_scheduler.LRScheduler = torch.optim.lr_scheduler.CosineAnnealingLR(sgd, steps)
     else:
         adam = torch.optim.Adam(learned, rate, weight_decay=decay, fused=True)

@@ -12,7 +12,8 @@ import numpy as np
 from passerby.errors import PasserbyError
 from passerby.records import Floats
 
-FRAME, PERSON, BOX = 0, 1, slice(2, 6)
+FRAME, PERSON = 0, 1
+NOBODIES = 1000  # boxes with no id take these ids in turn, so that they earn next to nothing and the table stays small
 
 
 def _read(path: Path) -> Floats:
@@ -41,11 +42,12 @@ def _frames(cameras: Sequence[Floats], frames: Sequence[Floats]) -> motrics.Fram
         rows = rows[np.argsort(rows[:, FRAME], kind="stable")]
         people = rows[:, PERSON].astype(np.int64)
         unnamed = np.flatnonzero(people < 0)
-        people[unnamed], nobody = nobody - 1 - np.arange(len(unnamed)), nobody - len(unnamed)  # each is someone new
+        people[unnamed], nobody = -1 - (nobody + np.arange(len(unnamed))) % NOBODIES, nobody + len(unnamed)
+        corners = np.hstack([rows[:, 2:4], rows[:, 2:4] + rows[:, 4:]])
         for first, stop in pairwise([*rows[:, FRAME].searchsorted(numbers), len(rows)]):
             ids.append(people[first:stop].tolist())
-            boxes.append(np.ascontiguousarray(rows[first:stop, BOX]))
-    return motrics.Frames(ids=ids, boxes=boxes, box_format="xywh")
+            boxes.append(corners[first:stop])
+    return motrics.Frames(ids=ids, boxes=boxes)
 
 
 def evaluate(args: argparse.Namespace) -> None:

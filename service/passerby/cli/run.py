@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
     reports = open_reports(list(recordings.values()), networks, settings)
 
     started_s = time.perf_counter()
-    found = replay(_with_progress(reports, max(r.duration_s for r in recordings.values())), networks.encoders, settings)
+    found = replay(_with_progress(reports, max(r.duration_s for r in recordings.values())), networks.encoders)
     by_camera = {name: [o for o in found if o.tracklet.camera == str(number)] for number, name in enumerate(recordings)}
     rows = {}
     for name, recording in recordings.items():

@@ -13,7 +13,7 @@ import alembic.config
 import filelock
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import URL, ColumnElement, Connection, StaticPool, create_engine, event, func, select
+from sqlalchemy import URL, ColumnElement, Connection, create_engine, event, func, select
 from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.exc import DBAPIError
 
@@ -52,19 +52,20 @@ def claim(folder: Path) -> filelock.BaseFileLock:
 
 
 class Database:
-    """With no folder it lives in memory, for one thread. A `writer` claims the folder and migrates it."""
+    """A `writer` claims the folder and migrates it."""
 
-    def __init__(self, folder: Path | None, writer: bool = True) -> None:
+    def __init__(self, folder: Path, writer: bool = True) -> None:
         self.folder = folder
-        self._claim = claim(folder) if folder and writer else None
+        self._claim = claim(folder) if writer else None
         self._writing = threading.RLock()
-        if folder and writer:
+        if writer:
             (folder / FILE).touch(0o600)
-        elif folder and not (folder / FILE).is_file():
+        elif not (folder / FILE).is_file():
             raise StorageError(f"{folder} holds no gallery")
-        url = URL.create("sqlite", database=str(folder / FILE) if folder else None)
-        pool: dict[str, Any] = {"max_overflow": -1} if folder else {"poolclass": StaticPool}
-        self._engine = create_engine(url, hide_parameters=True, connect_args={"check_same_thread": False}, **pool)
+        url = URL.create("sqlite", database=str(folder / FILE))
+        self._engine = create_engine(
+            url, hide_parameters=True, connect_args={"check_same_thread": False}, max_overflow=-1
+        )
         event.listen(self._engine, "connect", _configure)
         try:
             self._migrate(writer)

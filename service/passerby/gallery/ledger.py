@@ -14,11 +14,11 @@ FILE = "erased.log"
 
 
 class Ledger:
-    def __init__(self, folder: Path | None) -> None:
-        self._path = folder / FILE if folder else None
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / FILE
         self.people: set[int] = set()
         self.tracklets: set[str] = set()
-        if self._path and self._path.exists():
+        if self._path.exists():
             self.read(self._path.read_text(errors="replace"))
 
     def read(self, text: str) -> None:
@@ -28,11 +28,10 @@ class Ledger:
 
     def record(self, people: Iterable[int], tracklets: Iterable[str]) -> None:
         text = "\n" + "".join([*(f"person {id};\n" for id in people), *(f"tracklet {id};\n" for id in tracklets)])
-        if self._path:
-            with self._path.open("a") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
+        with self._path.open("a") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
         self.read(text)
 
 

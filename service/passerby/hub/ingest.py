@@ -28,8 +28,8 @@ def check_models(tracklet: Tracklet, encoders: Encoders) -> None:
         raise ConflictError("its vectors are not of the size that the gallery's models give")
 
 
-def ingest(hub: Hub, reports: Sequence[Tracklet], live: bool = True) -> list[Sighting]:
-    """Return every sighting that was reported or moved. A report that comes twice, or late, changes nothing."""
+def ingest(hub: Hub, reports: Sequence[Tracklet], live: bool = True) -> None:
+    """A report that comes twice, or late, changes nothing."""
     now_s = hub.clock()
     latest = {report.id: report for report in sorted(reports, key=lambda report: (report.ended, report.end_s))}
     with hub.writing() as db:
@@ -56,7 +56,7 @@ def ingest(hub: Hub, reports: Sequence[Tracklet], live: bool = True) -> list[Sig
         sightings.save(db, kept, links.moved, dict.fromkeys(ids, now_s))
         hub.reindex(db, among(column.id, ids))
         apply_links(hub, db, links)
-        return review(hub, db, sightings.by_ids(db, {*ids, *links.moved}), set(ids) if live else ())
+        review(hub, db, sightings.by_ids(db, {*ids, *links.moved}), set(ids) if live else ())
 
 
 def apply_links(hub: Hub, db: Connection, links: Links) -> None:

@@ -25,7 +25,7 @@ from passerby.identity.matching import Candidate, Decision
 NAMED_CROPS = 2  # a first crop often shows someone half through a door
 
 
-def review(hub: Hub, db: Connection, seen: Sequence[Sighting], live: Collection[str] = ()) -> list[Sighting]:
+def review(hub: Hub, db: Connection, seen: Sequence[Sighting], live: Collection[str] = ()) -> None:
     """Match these sightings again and announce what changed. Only those that are `live` may raise an alert."""
     best = _best_candidates(hub, db, seen)
     matches = {id: candidate for id, candidate in best.items() if candidate.decision is Decision.MATCH}
@@ -41,7 +41,6 @@ def review(hub: Hub, db: Connection, seen: Sequence[Sighting], live: Collection[
         reviewed.append(sighting)
     sightings.change(db, changes)
     _announce(hub, db, reviewed, live, {id: found for id, found in best.items() if found.reason})
-    return reviewed
 
 
 def rejections(db: Connection, linked_ids: Collection[int]) -> dict[int, set[int]]:

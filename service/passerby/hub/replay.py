@@ -1,16 +1,12 @@
-"""Take recorded cameras through the hub on the video's own clock, noting what would have been announced when."""
+"""Link recorded cameras on the video's own clock, as the hub would, noting what would have been announced when."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from passerby.config import Settings
-from passerby.gallery import sightings
-from passerby.gallery.database import Database
-from passerby.gallery.sightings import Sighting
-from passerby.hub.hub import Hub
-from passerby.hub.ingest import ingest
-from passerby.hub.recalibration import recalibrate
+from passerby.hub.sample import Sample
+from passerby.identity.calibration import Calibration, calibrate
+from passerby.identity.linker import Linker, Links
 from passerby.records import Encoders, Tracklet
 
 TICK_S = 0.5  # reports are taken together this often, as a busy server would
@@ -25,30 +21,47 @@ class Announcement:
 @dataclass(frozen=True, eq=False)
 class Outcome:
     tracklet: Tracklet
-    person_id: int
     announcements: list[Announcement]
 
+    @property
+    def person_id(self) -> int:
+        return self.announcements[-1].person_id
 
-def replay(
-    reports: Iterable[tuple[float, Sequence[Tracklet]]], encoders: Encoders, settings: Settings
-) -> list[Outcome]:
-    """`reports` come in order of time. Nothing is written to disk."""
-    now_s, taken_s, waiting = 0.0, 0.0, list[Tracklet]()
-    hub = Hub(Database(None), encoders, settings.model_copy(update={"anonymous": True}), lambda: now_s)
-    told: dict[str, list[Announcement]] = defaultdict(list)
 
-    def tell(seen: list[Sighting]) -> None:
-        for sighting in seen:
-            if not told[sighting.id] or told[sighting.id][-1].person_id != sighting.person_id:
-                told[sighting.id].append(Announcement(now_s, sighting.person_id))
+class _Replay:
+    def __init__(self, encoders: Encoders) -> None:
+        self._encoders, self._linker, self._sample = encoders, Linker(Calibration.prior(encoders)), Sample()
+        self.outcomes: dict[str, Outcome] = {}
+        self._ids_of: dict[int, list[str]] = defaultdict(list)  # every tracklet that a person has ever had
 
+    def take(self, reports: Iterable[Tracklet], now_s: float, last: bool) -> None:
+        for report in reports:
+            before = self.outcomes.get(report.id)
+            self.outcomes[report.id] = Outcome(report, before.announcements if before else [])
+            self._linker.observe(report, now_s)
+            self._sample.add(report, before.person_id if before else 0)
+        self._announce(self._linker.link(now_s), now_s)
+        self._linker.settle(now_s)
+        if last or self._sample.due(now_s):
+            self._announce(self._linker.revise(calibrate(self._encoders, 1, self._sample.take(now_s))), now_s)
+
+    def _announce(self, links: Links, now_s: float) -> None:
+        moved = {}
+        for gone, heir in links.merged.items():
+            moved |= {id: heir for id in self._ids_of.pop(gone) if self.outcomes[id].person_id == gone}
+        for id, person_id in (moved := moved | links.moved).items():
+            self.outcomes[id].announcements.append(Announcement(now_s, person_id))
+            self._ids_of[person_id].append(id)
+        self._sample.relink(moved)
+
+
+def replay(reports: Iterable[tuple[float, Sequence[Tracklet]]], encoders: Encoders) -> list[Outcome]:
+    """`reports` come in order of time."""
+    now_s, taken_s, waiting, played = 0.0, 0.0, dict[str, Tracklet](), _Replay(encoders)
     for now_s, tracklets in reports:
-        waiting += tracklets
+        waiting |= {tracklet.id: tracklet for tracklet in tracklets}
         if waiting and now_s - taken_s >= TICK_S:
-            tell(ingest(hub, waiting))
-            waiting, taken_s = [], now_s
-            if hub.sample.due(now_s):
-                tell(recalibrate(hub))
-    tell(ingest(hub, waiting) + recalibrate(hub))
-    with hub.database.reading() as db:
-        return [Outcome(tracklet, seen.person_id, told[seen.id]) for seen, tracklet in sightings.whole(db)]
+            played.take(waiting.values(), now_s, last=False)
+            waiting, taken_s = {}, now_s
+    played.take(waiting.values(), now_s, last=True)
+    return list(played.outcomes.values())

@@ -93,7 +93,7 @@ class Uploads:
         pipeline = Pipeline(UPLOAD, self._networks, settings.gait, settings.detections_per_s)
         with self._working:
             updates = pipeline.recorded(_within_limits(recording))
-            outcomes = replay(((u.time_s, u.tracklets) for u in updates), self._networks.encoders, settings)
+            outcomes = replay(((u.time_s, u.tracklets) for u in updates), self._networks.encoders)
         if recording.fault:
             raise PasserbyError(recording.fault)
         by_person = defaultdict(list)

@@ -100,8 +100,9 @@ def calibrate(encoders: Encoders, number: int, sample: Sequence[tuple[Tracklet, 
     if fitted.people >= MIN_PEOPLE:
         vectors = np.array([signature.appearance for signature in signatures], np.float32)
         weights = np.array([evidence(signature) for signature in signatures])
-        centres = fit_centres(vectors, weights, cameras, persons, distinct)
-        projection = fit_projection([signature.views for signature in signatures], vectors, cameras, centres, pairs)
+        views = [signature.views for signature in signatures]
+        centres = fit_centres(vectors, weights, cameras, persons, distinct).with_gains(views, cameras, persons)
+        projection = fit_projection(views, vectors, cameras, centres, pairs, fitted.people)
         tail = Tail.expected(0, CENTRED_SPREAD)
         fitted = replace(fitted, appearance=centres, projection=projection, tail=tail, photo_tail=tail)
         fitted = _with_gait(fitted, signatures, cameras, persons, distinct)

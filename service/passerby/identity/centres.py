@@ -1,25 +1,46 @@
-"""Each camera's mean vector: what its light, angle and background add to everyone whom it sees."""
+"""Each camera's mean vector and spread: what its light, angle and background add to everyone whom it sees."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from passerby.records import Flags, Floats, Ints
 
 MIN_PEOPLE = 4  # the mean of fewer people is mostly those people
+SPREAD_PEOPLE = 50  # the spread among this many is half believed
+MIN_SPREAD = 0.1  # of the mean one, since some outputs hardly ever fire
 
 
 @dataclass(frozen=True, eq=False)
 class Centres:
     site: Floats
     cameras: Mapping[str | None, Floats] = field(default_factory=dict)
+    gains: Mapping[str | None, Floats] = field(default_factory=dict)  # bring a camera's spread to the site's
 
     def removed_from(self, vectors: Floats, cameras: Sequence[str | None]) -> Floats:
         rows = {camera: row for row, camera in enumerate(dict.fromkeys(cameras))}
         means = np.array([*(self.cameras.get(camera, self.site) for camera in rows), self.site])
-        return vectors - means[[rows[camera] for camera in cameras]]
+        codes = [rows[camera] for camera in cameras]
+        centred = vectors - means[codes]
+        if self.gains and rows:
+            centred *= np.array([self.gains.get(camera, np.ones_like(self.site)) for camera in rows])[codes]
+        return centred
+
+    def restored(self, centred: Floats, camera: str) -> Floats:
+        return centred / self.gains.get(camera, 1) + self.cameras.get(camera, self.site)
+
+    def with_gains(self, views: Sequence[Floats], cameras: Sequence[str], persons: Ints) -> "Centres":
+        """A spread takes far more people to measure than a mean does."""
+        crops, of = np.concatenate(views), np.repeat(cameras, [len(own) for own in views])
+        usual, gains = crops.std(0), dict[str | None, Floats]()
+        floor = MIN_SPREAD * usual.mean() + 1e-9
+        for camera in set(of.tolist()):
+            people = len(set(persons[np.equal(cameras, camera)].tolist()))
+            trust = people**2 / (people**2 + SPREAD_PEOPLE**2)
+            gains[camera] = ((usual + floor) / (crops[of == camera].std(0) + floor)) ** trust
+        return replace(self, gains=gains)
 
 
 def fit_centres(vectors: Floats, weights: Floats, cameras: Sequence[str], persons: Ints, distinct: Flags) -> Centres:

@@ -108,8 +108,7 @@ class Judge:
         centres, looks = self.calibration.appearance, np.array([subject.signature.appearance for subject in latest])
         weights = [evidence(subject.signature) + 1e-3 for subject in latest]
         look = np.average(centres.removed_from(looks, [subject.scene for subject in latest]), 0, weights)
-        look += centres.cameras.get(best.scene, centres.site)
-        return Subject(replace(best.signature, appearance=look), best.scene, latest_s)
+        return Subject(replace(best.signature, appearance=centres.restored(look, best.scene)), best.scene, latest_s)
 
     def judge(
         self,

@@ -17,6 +17,7 @@ from passerby.records import Floats, Ints
 
 MAX_SIZE = 512  # wider vectors are reduced by PCA
 RIDGE = 0.3  # added to the covariance, in units of the mean variance within a tracklet
+BROAD_RIDGE, BROAD_PEOPLE = 1.5, 300  # and this, where newcomers keep coming: half of it at that many people
 RIDGE_VIEWS = 300  # with fewer views than this, the ridge grows
 MIN_RIDGE = 1e-7  # for crops that do not differ at all
 CAMERA_WEIGHT = 10.0  # an upload has no camera, so whatever tells the cameras apart must count for little
@@ -46,18 +47,22 @@ def project(vectors: Floats, projection: Floats) -> Floats:
 
 
 def fit_projection(
-    views: Sequence[Floats], vectors: Floats, scenes: Sequence[str], centres: Centres, apart: Ints
+    views: Sequence[Floats], vectors: Floats, scenes: Sequence[str], centres: Centres, apart: Ints, people: int
 ) -> Floats:
     """[D, K], from each tracklet's views and mean, and the pairs of rows that are known to be two people."""
     centred: Floats = centres.removed_from(vectors, scenes)
-    within: Floats = np.concatenate([own - own.mean(0) for own in views], dtype=np.float32)
+    within: Floats = np.concatenate(
+        [(own - own.mean(0)) * centres.gains.get(scene, 1) for own, scene in zip(views, scenes, strict=True)],
+        dtype=np.float32,
+    )
     shifts: Floats = np.array(list(centres.cameras.values())) - centres.site
     basis = None
     if vectors.shape[1] > MAX_SIZE:
         basis = reduction(np.concatenate([centred, within[:: len(within) // MAX_ROWS + 1]]))
         centred, within, shifts = centred @ basis, within @ basis, shifts @ basis
     noise = within.T @ within / len(within)
-    ridge = RIDGE * (1 + RIDGE_VIEWS / len(within)) * np.trace(noise) / len(noise) + MIN_RIDGE
+    share = RIDGE * (1 + RIDGE_VIEWS / len(within)) + BROAD_RIDGE * people**2 / (people**2 + BROAD_PEOPLE**2)
+    ridge = share * np.trace(noise) / len(noise) + MIN_RIDGE
     noise += CAMERA_WEIGHT * shifts.T @ shifts / len(shifts) + ridge * np.eye(len(noise), dtype=np.float32)
     whitening, codes = _whitening(noise), np.unique(scenes, return_inverse=True)[1]
     for _ in range(ROUNDS if len(apart) else 0):

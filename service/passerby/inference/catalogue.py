@@ -47,6 +47,7 @@ class Model:
     faint_score: float = 0.0  # detector: below this a box is noise
     max_overlap: float = 0.0  # detector: boxes with a higher IoU are the same person
     person_px: float = 0.0  # detector: it finds people reliably from this height in its input
+    takes_parts: bool = True  # detector: whether it does as well on a part of the picture
     recipe: int = 1  # raise it when an export's output changes
 
     @property
@@ -124,6 +125,7 @@ MODELS = (
         faint_score=0.25,
         max_overlap=0.45,
         person_px=100,
+        takes_parts=False,
     ),
     Model(
         "yolo11n_pose",

@@ -77,7 +77,7 @@ class Zoom:
         self._heights: deque[float] = deque(maxlen=self.MEMORY)
         self._step = usual
         self._closer_s = -np.inf
-        self._closer, self._one_size = False, len(detector.zooms) == 1
+        self._closer, self._whole = False, len(detector.zooms) == 1 or not detector.model.takes_parts
 
     def scale(self, time_s: float) -> float:
         self._closer = time_s - self._closer_s >= self.CLOSER_EVERY_S
@@ -87,8 +87,8 @@ class Zoom:
 
     @property
     def may_crop(self) -> bool:
-        """A closer look takes in the whole picture, and so does a detector that wants one size."""
-        return not self._closer and not self._one_size
+        """A closer look takes in the whole picture, and so does a detector that wants one size, or all of it."""
+        return not self._closer and not self._whole
 
     def saw(self, heights_px: Floats) -> None:
         """Take the heights, in frame pixels, of the people surely found at the last `scale`."""

@@ -40,7 +40,7 @@ class Track:
         return self.sure_sightings >= SURE_SIGHTINGS and (self.moved or self.certain)
 
     def expected(self, time_s: float) -> Floats:
-        return self.boxes[-1] + np.tile(self.velocity * (time_s - self.times_s[-1]), 2)
+        return self.boxes[-1] + self.velocity[[0, 1, 0, 1]] * (time_s - self.times_s[-1])
 
     def extend(self, time_s: float, box: Floats) -> None:
         if self.boxes:

@@ -12,6 +12,7 @@ from scipy.optimize import linear_sum_assignment
 
 from passerby.records import Flags, Floats, Ints
 from passerby.tracking import boxes as geometry
+from passerby.tracking.look_scale import LookScale
 from passerby.tracking.track import MAX_HINTS, Track
 
 MAX_GAP_S = 0.9  # unseen for longer, a person may have been replaced by whoever hid them
@@ -26,7 +27,6 @@ KNOWN_AFTER_CROPS = 4
 KNOWN_LOOK_EVERY_S = 0.55
 JUMP = 0.45  # of the way from the usual change in one person's look to the usual distance between two people
 LOOK_WEIGHT = 0.4  # of fit, for a look that is as far off as a stranger's
-PRIOR_STRANGER_RATIO = 3.0  # two people are about this many times further apart than two crops of one
 
 Embed = Callable[[Floats], Floats]  # [N, 4] boxes to [N, D] unit vectors
 
@@ -39,40 +39,12 @@ class Sighting:
     score: float
 
 
-class _RunningMean:
-    MEMORY = 500
-
-    def __init__(self) -> None:
-        self.count, self.mean = 0, 0.0
-
-    def add(self, values: Floats) -> None:
-        if len(values):
-            self.count = min(self.count + len(values), max(self.MEMORY, len(values)))
-            self.mean += (float(values.mean()) - self.mean) * len(values) / self.count
-
-
-class _LookScale:
-    """Learns this camera's distances within and between people, so that no threshold is tied to one encoder."""
-
-    WARM_UP = 10
-
-    def __init__(self) -> None:
-        self.same, self.other = _RunningMean(), _RunningMean()
-
-    def strangeness(self, distances: Floats) -> Floats:
-        """0 for the usual change in one person, 1 for the usual distance between two."""
-        if self.same.count < self.WARM_UP:
-            return np.zeros_like(distances)
-        other = self.other.mean if self.other.count >= self.WARM_UP else PRIOR_STRANGER_RATIO * self.same.mean
-        return (distances - self.same.mean) / max(other - self.same.mean, self.same.mean, 1e-3)
-
-
 class Tracker:
     """One camera's tracks. Scores are relative to the detector: 1 is the score from which it is sure."""
 
     def __init__(self) -> None:
         self.tracks: list[Track] = []
-        self._scale = _LookScale()
+        self.scale = LookScale()
 
     def update(
         self, time_s: float, boxes: Floats, scores: Floats, frame_hw: tuple[int, int], embed: Embed
@@ -90,7 +62,7 @@ class Tracker:
         looked = np.flatnonzero(self._worth_a_look(tracks, time_s, fit, clean))
         vectors = dict(zip(looked.tolist(), embed(boxes[looked]), strict=True)) if len(looked) else {}
         distances = self._distances(tracks, vectors, clean)
-        strangeness = np.nan_to_num(self._scale.strangeness(distances))
+        strangeness = np.nan_to_num(self.scale.strangeness(distances))
         fit = np.where((fit >= MIN_FIT) & (strangeness < JUMP), fit - LOOK_WEIGHT * np.maximum(strangeness, 0), 0)
 
         rows, columns = linear_sum_assignment(fit, maximize=True)
@@ -102,7 +74,7 @@ class Tracker:
         # Whoever comes out from behind someone may not be who went in.
         hidden = geometry.covered(boxes) > HIDDEN
         emerged = {column for column, row in owners.items() if tracks[row].hidden and not hidden[column]}
-        doubted |= np.isin(columns, list(emerged))
+        doubted |= np.array([column in emerged for column in columns.tolist()], bool)
         owners = {column: row for column, row in owners.items() if column not in emerged}
         ended = {*rows[doubted].tolist(), *rivals.tolist()} - set(owners.values())
         self.tracks = [track for row, track in enumerate(tracks) if row not in ended and row not in owners.values()]
@@ -158,20 +130,19 @@ class Tracker:
     def _learn(self, distances: Floats, owners: dict[int, int]) -> None:
         among = distances[np.ix_(list(owners.values()), list(owners))]
         own, known = np.eye(len(owners), dtype=bool), ~np.isnan(among)
-        self._scale.same.add(among[own & known])
-        self._scale.other.add(among[~own & known])
+        self.scale.same.extend(among[own & known].tolist())
+        self.scale.other.extend(among[~own & known].tolist())
 
 
 def _doubts(fit: Floats, rows: Ints, columns: Ints) -> tuple[Flags, Ints]:
     """Which matches barely beat another reading of the scene, and the unmatched tracks that were their rivals."""
     chosen = fit[rows, columns]
-    across = fit[np.ix_(rows, columns)]
+    across = fit[rows][:, columns]
     swap_loss = (chosen[:, None] + chosen[None] - across - across.T) / 2
     swap_loss[(across == 0) | (across.T == 0) | np.eye(len(rows), dtype=bool)] = np.inf
-    idle_rows = np.setdiff1d(np.arange(fit.shape[0]), rows)
-    idle_columns = np.setdiff1d(np.arange(fit.shape[1]), columns)
+    idle_rows = np.delete(np.arange(len(fit)), rows)
     bar = np.maximum(chosen - MIN_LEAD, 0)
-    other_track = fit[np.ix_(idle_rows, columns)] > bar[None]
-    other_box = fit[np.ix_(rows, idle_columns)] > bar[:, None]
+    other_track = fit[idle_rows][:, columns] > bar[None]
+    other_box = np.delete(fit[rows], columns, 1) > bar[:, None]
     doubted = (swap_loss < MIN_LEAD).any(1) | other_track.any(0) | other_box.any(1)
     return doubted, idle_rows[other_track.any(1)]

@@ -1,14 +1,16 @@
 """Turn one camera's detections into tracklets, reported while they grow."""
 
 import secrets
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from passerby.inference.appearance import crop
 from passerby.inference.networks import Networks
-from passerby.records import Floats, NoGait, Signature, Tracklet
+from passerby.records import Floats, Gait, NoGait, Signature, Tracklet
 from passerby.tracking.track import Track
 from passerby.tracking.tracker import Tracker
 from passerby.video.frame import Frame
@@ -18,6 +20,7 @@ from passerby.worker.walk_watch import WalkWatch
 
 YOUNG_S = 3.0  # a young tracklet's evidence grows fast, so it is reported more often
 YOUNG_REPORT_EVERY_S, REPORT_EVERY_S = 0.55, 0.95
+ENOUGH_WALKS, WALKED_S, MAX_WALKERS = 1.5, 180.0, 200  # pose is the dearest step, and people linger
 INFRARED = ":infrared"
 
 
@@ -46,6 +49,7 @@ class Follower:
         self._camera, self._networks, self._gait, self._hurried = camera, networks, gait, hurried
         self._tracker = Tracker()
         self._followed: dict[Track, _Followed] = {}
+        self._walkers = deque[tuple[float, Floats]](maxlen=MAX_WALKERS)  # when, and their look
         self._time_s = 0.0
 
     def follow(self, findings: Iterable[Found | None]) -> Iterator[Update]:
@@ -80,9 +84,15 @@ class Follower:
 
     def _start(self, track: Track, infrared: bool) -> _Followed:
         before = self._followed.get(track.predecessor) if track.predecessor else None
-        walk = WalkWatch(self._networks) if self._gait else None
+        walk = WalkWatch(self._networks, partial(self._has_walked, track)) if self._gait else None
         self._followed[track] = _Followed(walk, before.id if before else None, infrared)
         return self._followed[track]
+
+    def _has_walked(self, track: Track) -> bool:
+        looks = [look for time_s, look in self._walkers if self._time_s - time_s <= WALKED_S]
+        if not looks or track.recent is None:
+            return False
+        return self._tracker.scale.familiar(1 - np.array(looks) @ track.recent) >= ENOUGH_WALKS
 
     def _end_all(self) -> Update:
         self._tracker.tracks = []
@@ -95,6 +105,8 @@ class Follower:
             if _reportable(track):
                 if followed.walk:
                     followed.walk.finish()
+                    if isinstance(followed.walk.gait, Gait) and track.views:
+                        self._walkers.append((self._time_s, track.views[len(track.views) // 2]))
                 reports.append(self._report(track, followed, ended=True))
         return reports
 

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 def usual_processes() -> int:
-    return max(cores() // 2, 1)
+    return max(cores() // 2, min(cores(), 2))
 
 
 def networks_of_child(exports: Mapping[Role, Export], device: str) -> Networks:

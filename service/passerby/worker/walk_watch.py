@@ -1,6 +1,7 @@
 """Gather one track's skeletons while it walks in the clear. Pose is the dearest step, so it waits for proof."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,8 +29,9 @@ class _Moment:
 
 
 class WalkWatch:
-    def __init__(self, networks: Networks) -> None:
-        self._networks = networks
+    def __init__(self, networks: Networks, known: Callable[[], bool]) -> None:
+        """`known` says whether another walk by this person would add nothing."""
+        self._networks, self._known = networks, known
         self.walk: Walk | None = None
         self._gait: Gait | NoGait | None = None
         self._obstacles = Counter[NoGait]()
@@ -85,6 +87,9 @@ class WalkWatch:
         if sparse or travel < MIN_PACE * span_s * geometry.heights(first + last) / 2:
             self._obstacles[NoGait.LOW_FRAME_RATE if sparse else NoGait.NOT_WALKING] += 1
             self._waiting = [moment for moment in self._waiting if moment.time_s > self._waiting[0].time_s + 0.15]
+            return
+        if self._known():
+            self._gait, self._tries, self._waiting = NoGait.KNOWN, MAX_TRIES, []
             return
         self._tries += 1
         self._pose()

@@ -11,6 +11,7 @@ const NO_GAIT = {
   too_short: "the walk was too short",
   not_walking: "the person was not walking",
   poor_skeleton: "the joints were unclear",
+  already_known: "this camera has just recorded their gait",
   shed_under_load: "the server was too busy",
   appearance: "it uses appearance alone",
   not_calibrated: "too few walks have been seen",
