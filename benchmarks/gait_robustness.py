@@ -9,7 +9,7 @@ import numpy as np
 
 from passerby.identity.fusion import unit
 from passerby.identity.rules import Rule
-from passerby.inference.gait import GAIT_MODEL, GAIT_RATE_HZ, GaitEncoder
+from passerby.inference.gait import GAIT_MODEL, GaitEncoder
 from passerby.inference.joints import HIPS, MIRRORED
 from passerby.inference.sessions import Runtime
 from passerby.inference.skeleton_repair import resample
@@ -101,8 +101,8 @@ def main() -> None:
     def rates(*rates_hz: float) -> dict[str, list[Walk]]:
         return {f"{rate_hz:.3g} Hz": [at_rate(walk, rate_hz) for walk in walks] for rate_hz in rates_hz}
 
-    served = [at_rate(walk, GAIT_RATE_HZ) for walk in walks]
-    lengths = {f"{GAIT_RATE_HZ} Hz, at most {s} s": [middle(walk, s) for walk in served] for s in (1.2, 1.6, 2.0, 3.0)}
+    served = [at_rate(walk, 12.5) for walk in walks]
+    lengths = {f"12.5 Hz, at most {s} s": [middle(walk, s) for walk in served] for s in (1.2, 1.6, 2.0, 3.0)}
     print("% with gait; rank-1 of gait alone and of the default fusion: mean (diagonal, other clothes, indoors)")
     accuracy(rates(FPS, FPS / 2, 10, FPS / 3, FPS / 4) | lengths | other, appearance, protocol)
     harder_protocols(walks, appearance, protocol)

@@ -36,7 +36,9 @@ def test_a_pit_block_is_a_standard_transformer_layer():
     theirs.self_attn.out_proj, theirs.linear1, theirs.linear2 = ours.mix, ours.up, ours.down
     tokens = torch.randn(2, 7, 128)
     assert torch.allclose(ours(tokens), theirs(tokens), atol=1e-5)
-    assert torch.allclose(ours(tokens, kept=1), theirs(tokens)[:, :1], atol=1e-5)
+    groups = torch.tensor([[1, 1, 1, 0, 0, 0, 0], [1, 0, 0, 1, 1, 1, 1]], dtype=torch.bool)
+    apart = torch.stack([theirs(tokens[:, group])[:, 0] for group in groups], 1)
+    assert torch.allclose(ours(tokens, groups), apart, atol=1e-5)
 
 
 def test_pit_has_the_papers_grid_and_twelve_parts_and_onnx_matches():

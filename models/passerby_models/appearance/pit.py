@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
@@ -32,12 +33,13 @@ class Block(nn.Module):
         self.query, self.key, self.value, self.mix = (nn.Linear(width, width) for _ in range(4))
         self.up, self.down = nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
 
-    def forward(self, tokens: Tensor, kept: int | None = None) -> Tensor:
-        """[N, L, C] to the same. Only the first `kept` are computed, though they attend to all."""
-        normed = self.before(tokens)
-        sides = self.query(normed[:, :kept]), self.key(normed), self.value(normed)
+    def forward(self, tokens: Tensor, groups: Tensor | None = None) -> Tensor:
+        """[N, L, C] to the same. Given [G, L] flags, to [N, G, C]: the class token, had it seen only each group."""
+        normed, asking = self.before(tokens), slice(None) if groups is None else [0] * len(groups)
+        sides = self.query(normed[:, asking]), self.key(normed), self.value(normed)
         query, key, value = (side.reshape(*side.shape[:2], -1, HEAD).transpose(1, 2) for side in sides)
-        tokens = tokens[:, :kept] + self.mix(scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2))
+        heard = scaled_dot_product_attention(query, key, value, groups)
+        tokens = tokens[:, asking] + self.mix(heard.transpose(1, 2).flatten(2))
         return tokens + self.down(gelu(self.up(self.after(tokens))))
 
 
@@ -75,8 +77,11 @@ class Pit(nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         patches = (self.patches(images) + self.positions).flatten(2).transpose(1, 2)
         tokens = self.blocks(torch.cat([self.first.expand(images.shape[0], -1, -1), patches], 1))
-        places, parts = 1 + torch.arange(self.grid[0] * self.grid[1]).reshape(self.grid), []
-        for (down, across), block, norm in zip(LEVELS, self.levels, self.norms, strict=True):
-            for group in (group for band in places.tensor_split(down) for group in band.tensor_split(across, 1)):
-                parts.append(norm(block(tokens[:, [0, *group.flatten().tolist()]], kept=1)[:, 0]))
-        return torch.cat(parts, 1)
+        levels = zip(LEVELS, self.levels, self.norms, strict=True)
+        parts = [norm(block(tokens, self._groups(*level).to(tokens.device))) for level, block, norm in levels]
+        return torch.cat(parts, 1).flatten(1)
+
+    def _groups(self, down: int, across: int) -> Tensor:
+        places = 1 + np.arange(np.prod(self.grid)).reshape(self.grid)
+        groups = [group for band in np.array_split(places, down) for group in np.array_split(band, across, 1)]
+        return torch.from_numpy(np.array([np.isin(np.arange(places.size + 1), [0, *group.flat]) for group in groups]))

@@ -40,12 +40,12 @@ def _export(settings: Settings, role: Role, choice: str) -> Export:
     return Library(settings.cache, settings.weights).provide(choice, roles=[role])[role]
 
 
-def _encoder(settings: Settings, name: str) -> AppearanceEncoder:
+def encoder_named(name: str, settings: Settings) -> AppearanceEncoder:
     export = _export(settings, Role.APPEARANCE, f"appearance={name}")
     return AppearanceEncoder(open_export(export, Runtime(settings.device, cores())))
 
 
-def _retrieval(split: Split, encoder: AppearanceEncoder, gaits: Mapping[Clip, Floats]) -> Retrieval:
+def retrieval_of(split: Split, encoder: AppearanceEncoder, gaits: Mapping[Clip, Floats]) -> Retrieval:
     def look(clip: Clip) -> Floats:
         frames = evenly(len(clip.paths), min(len(clip.paths), CLIP_FRAMES))
         return encoder.whole([read_picture(clip.paths[frame]) for frame in frames])
@@ -83,15 +83,17 @@ def on_video(
     clips = list(dict.fromkeys(clip for split in splits for clip in (*split.query, *split.gallery)))
     gaits = dict(zip(clips, embed(walks_of(clips, settings, cache), gait_encoder).vectors, strict=True))
     return {
-        title: [_retrieval(split, _encoder(settings, name), gaits) for split, name in zip(splits, names, strict=True)]
+        title: [
+            retrieval_of(split, encoder_named(name, settings), gaits) for split, name in zip(splits, names, strict=True)
+        ]
         for title, names in encoders.items()
     }
 
 
 def on_market(split: Split, name: str, settings: Settings) -> dict[str, Ranking]:
     """As the encoder gives its vectors, and as the service would calibrate them on the unlabelled training split."""
-    encoder, tracklets = _encoder(settings, name), market.unlabelled(split)
-    retrieval, sample = _retrieval(split, encoder, {}), []
+    encoder, tracklets = encoder_named(name, settings), market.unlabelled(split)
+    retrieval, sample = retrieval_of(split, encoder, {}), []
     each = _each(lambda tracklet: encoder([from_jpeg(crop) for crop in tracklet.crops]), tracklets, "calibration")
     for row, (tracklet, views) in enumerate(zip(tracklets, each, strict=True)):
         signature = replace(tracklet.signature, views=views, appearance=views.mean(0), clean_crops=len(views))

@@ -14,7 +14,6 @@ from passerby.records import Gait, NoGait, Walk
 MIN_WALK_S: float = skeleton.MIN_WALK_S
 FULL_WALK_S: float = skeleton.FULL_WALK_S
 MIN_RATE_HZ: float = skeleton.MIN_RATE_HZ
-GAIT_RATE_HZ: float = 12.5
 GAIT_MODEL: Path = Path(__file__).with_name("weights") / "gait.onnx"
 GAIT_MODEL_ID: str = "gait-stride-1"  # change it with the weights, and with anything in the preparation
 
