@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, softplus
+from torch.nn.functional import cross_entropy, normalize, softplus
 
 from passerby.errors import PasserbyError
 from passerby.records import Pixels
@@ -21,6 +21,7 @@ from passerby_models.descent import descend
 
 LABEL_SMOOTHING = 0.1
 ERASE = 0.5
+IMPRINTED_CLIPS, IMPRINTED_TOGETHER, LOGITS_A_COSINE = 3, 32, 16
 
 
 def triplet_loss(vectors: Tensor, people: Tensor, margin: float) -> Tensor:
@@ -36,6 +37,31 @@ def _frames(clip: Clip, count: int, rng: np.random.Generator) -> list[Pixels]:
     return [read_picture(clip.paths[int(place)]) for place in places]
 
 
+@torch.no_grad()
+def _imprint(
+    heads: nn.ModuleList,
+    encoder: Encoder,
+    owned: Sequence[Sequence[Clip]],
+    frames: int,
+    rng: np.random.Generator,
+    device: torch.device,
+) -> None:
+    """Start each person's classifier at their mean vector. From random ones, the first epochs teach the backbone
+    only what the triplet loss asks, which is to collapse."""
+    rounds = []
+    for _ in range(IMPRINTED_CLIPS):
+        chosen, found = [own[rng.integers(len(own))] for own in owned], []
+        for some in np.array_split(np.arange(len(chosen)), math.ceil(len(chosen) / IMPRINTED_TOGETHER)):
+            batch = on(device, [augmented(_frames(chosen[row], frames, rng), encoder.size_hw, rng, 0) for row in some])
+            with in_half_precision(device):
+                found.append(encoder.features(batch).float())
+        rounds.append(encoder.neck(torch.cat(found)))
+    for weight, means in zip(
+        heads.parameters(), torch.stack(rounds).mean(0).split(list(encoder.backbone.parts), 1), strict=True
+    ):
+        weight[:] = normalize(means) * LOGITS_A_COSINE / means.shape[1] ** 0.5
+
+
 def train(
     encoder: Encoder, clips: Sequence[Clip], recipe: Recipe, seed: int, checkpoint: Path, device: torch.device
 ) -> None:
@@ -47,9 +73,9 @@ def train(
         raise PasserbyError("training needs the clips of at least 2 people")
     parts, steps = list(encoder.backbone.parts), math.ceil(recipe.epochs * len(clips) / (recipe.people * recipe.clips))
     heads = nn.ModuleList(nn.Linear(size, len(owned), bias=False) for size in parts)
-    for weight in heads.parameters():
-        nn.init.normal_(weight, std=0.001)
     network = nn.ModuleList([encoder, heads]).to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    if not checkpoint.exists():
+        _imprint(heads, encoder, owned, recipe.frames, np.random.default_rng(seed), device)
     learned, rate, decay = [p for p in network.parameters() if p.requires_grad], recipe.rate, recipe.weight_decay
     if recipe.sgd:
         sgd = torch.optim.SGD(learned, rate, momentum=0.9, weight_decay=decay)
@@ -71,7 +97,7 @@ def train(
         ):
             losses.append(cross_entropy(head(normed), labels, label_smoothing=LABEL_SMOOTHING))
             if recipe.margin is not None:
-                losses.append(triplet_loss(plain, labels, recipe.margin))
+                losses.append(triplet_loss(normalize(plain), labels, recipe.margin))
         return torch.stack(losses).sum() / len(parts)
 
     data = hashlib.sha256(repr([(clip.person, clip.paths[0].name) for clip in clips]).encode()).hexdigest()

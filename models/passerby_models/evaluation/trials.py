@@ -15,7 +15,7 @@ from passerby.identity.calibration import Calibration, calibrate
 from passerby.inference.appearance import CLIP_FRAMES, AppearanceEncoder, evenly
 from passerby.inference.catalogue import Role
 from passerby.inference.library import Export, Library
-from passerby.inference.networks import open_export
+from passerby.inference.networks import CPU_BATCH, open_export
 from passerby.inference.pose import PoseEstimator
 from passerby.inference.sessions import Runtime, cores
 from passerby.records import Encoders, Floats, Walk
@@ -32,7 +32,7 @@ Given, Made = TypeVar("Given"), TypeVar("Made")
 
 
 def _each(work: Callable[[Given], Made], things: Sequence[Given], title: str) -> list[Made]:
-    with ThreadPoolExecutor(cores()) as pool:
+    with ThreadPoolExecutor(2 * CPU_BATCH * cores()) as pool:  # calls that wait together run as one batch
         return list(tqdm(pool.map(work, things), title, len(things), disable=None))
 
 
