@@ -31,6 +31,7 @@ def descend(
     steps: int,
     run: Mapping[str, object],
     checkpoint: Path,
+    max_gradient: float | None = None,
 ) -> None:
     """Carry on from `checkpoint`, if it is from the same `run`. A step's loss must depend only on its number and on
     the network's state. The network ends on the CPU, ready to evaluate."""
@@ -49,6 +50,8 @@ def descend(
         loss = loss_at(step)
         optimiser.zero_grad()
         loss.backward()
+        if max_gradient:
+            nn.utils.clip_grad_norm_(network.parameters(), max_gradient)
         optimiser.step()
         rates.step()
         losses.append(loss.item())

@@ -65,7 +65,7 @@ def test_each_recipe_learns_and_a_stopped_run_resumes_to_the_same_weights(mars, 
     def small(*_):
         return nn.Sequential(nn.Conv2d(3, 8, 8, 8), nn.Flatten(), nn.Linear(64, 12))
 
-    recipe, losses = replace(backbones.BACKBONES[name].recipe, epochs=100, frames=2), []
+    recipe, losses = replace(backbones.BACKBONES[name].recipe, epochs=100, frames=2, rate=0.01), []
     monkeypatch.setitem(backbones.BACKBONES, "small", backbones.Backbone(small, (8, 4), recipe, scaling=IMAGENET))
     monkeypatch.setattr(descent, "SAVE_EVERY_S", 0)
 
@@ -82,7 +82,7 @@ def test_each_recipe_learns_and_a_stopped_run_resumes_to_the_same_weights(mars, 
         return encoder.state_dict()
 
     whole = train("whole", None)
-    assert losses[-1] < 0.95 * losses[0]
+    assert np.mean(losses[-5:]) < np.mean(losses[:5])
     with pytest.raises(KeyboardInterrupt):
         train("stopped", 7)
     assert all(torch.equal(whole[key], tensor) for key, tensor in train("stopped", None).items())

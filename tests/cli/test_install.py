@@ -37,7 +37,7 @@ def test_run_and_serve_work_when_installed(tmp_path, networks, clips, source):
             ["-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-m", "all"],
         ):
             call("git", "-C", project, *command)
-        address = "git+" + project.as_uri()
+        address = f"git+file://localhost{project}"
     call(sys.executable, "-m", "venv", "--without-pip", "venv")
     call(
         sys.executable,

@@ -61,7 +61,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(examples, tmp_path, monk
         contrastive.train(network, examples, contrastive.Schedule(6, 2, seed), tmp_path / checkpoint, CPU)
         return network.state_dict(), len(calls)
 
-    monkeypatch.setattr(contrastive, "SAVE_EVERY_S", 0)
+    monkeypatch.setattr("passerby_models.descent.SAVE_EVERY_S", 0)
     with pytest.raises(KeyboardInterrupt):
         trained("broken.pt", stop_after=4)
     resumed, steps = trained("broken.pt")

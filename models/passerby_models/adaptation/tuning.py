@@ -31,7 +31,7 @@ class _Student(nn.Module):
     def __init__(self, encoder: Encoder, vectors: Floats, tracklets: int) -> None:
         super().__init__()
         self.encoder = encoder
-        self.memory = nn.Buffer(torch.from_numpy(vectors).clone())
+        self.memory = nn.Buffer(normalize(torch.from_numpy(vectors)))
         self.groups = nn.Buffer(torch.zeros(tracklets, dtype=torch.long))
         self.strangers = nn.Buffer(torch.zeros(tracklets, tracklets, dtype=torch.bool))  # by group, then by tracklet
 
@@ -56,7 +56,6 @@ def tune(
     owners, an_epoch = torch.from_numpy(crops.owners).to(device), math.ceil(len(crops.jpegs) / BATCH)
     spread = vectors.std(0) + 0.1 * vectors.std()  # as the neck will leave them
     student = _Student(encoder, (vectors - vectors.mean(0)) / spread, len(crops.tracklets)).to(device).train()
-    student.memory = normalize(student.memory)
     for layer in list(encoder.body.children())[: encoder.backbone.early]:  # in OSNet, half a step for few weights
         layer.requires_grad_(False)
     optimiser = torch.optim.AdamW(

@@ -26,8 +26,7 @@ class Recipe:
     frames: int = 8
     rate: float = 10**-3.5
     weight_decay: float = 5e-4
-    sgd: bool = False  # with momentum and cosine annealing; else Adam
-    drops: int = 0  # tenfold, at even intervals
+    sgd: bool = False  # with momentum and cosine annealing; else Adam, cut tenfold every 100 epochs
     frozen: float = 0.0  # the share of the run in which only the classifiers learn
     margin: float | None = None  # of the triplet loss: 0 for a soft margin, and None for no such loss
 
@@ -50,7 +49,7 @@ def _hub(name: str, sha256: str) -> Published:
 
 RESNET50 = _hub("timm/resnet50.a1_in1k", "773525d5821de224f8f30c33377b7a795d7863e08522698200d3217d3f2a41bb")
 VIT = _hub("google/vit-base-patch16-224", "1cea07110a4a47edc51420b2dda6f3b8b58e7256e8f44b4ea6aa9696162ccb5d")
-HYPERGRAPH_RECIPE = Recipe(300, people=8, clips=4, drops=2, margin=0.3)
+HYPERGRAPH_RECIPE = Recipe(300, people=8, clips=4, margin=0.3)
 
 BACKBONES = {
     "osnet": Backbone(lambda _, tensors: osnet.from_tensors(tensors), (osnet.VECTOR_SIZE,), Recipe(60, 6, 1), early=4),

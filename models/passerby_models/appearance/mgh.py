@@ -1,5 +1,6 @@
 """MGH (Yan et al., CVPR 2020): hypergraphs over the stripes of a clip's frames, on a ResNet-50."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import torch
@@ -26,8 +27,17 @@ class ResNet50(nn.Module):
         self.resnet.layer4[0].conv2.stride = self.resnet.layer4[0].downsample[0].stride = (1, 1)
         del self.resnet.avgpool, self.resnet.fc
 
+    @torch.no_grad()
     def start_from(self, path: Path) -> None:
+        """The hub's weights are ten times the size that the recipes' rates assume, and would hardly move. Each batch
+        norm makes up for shrinking the convolution before it, so the network computes what it did."""
         self.resnet.load_state_dict({name: t for name, t in load_file(path).items() if not name.startswith("fc.")})
+        for conv, norm in pairwise(self.resnet.modules()):
+            if isinstance(conv, nn.Conv2d):
+                shrink = (conv.weight[0].numel() ** -0.5 / conv.weight.std()).clamp(max=1)
+                conv.weight *= shrink
+                norm.running_mean *= shrink
+                norm.running_var *= shrink**2
 
     def maps(self, images: Tensor) -> Tensor:
         for layer in self.resnet.children():

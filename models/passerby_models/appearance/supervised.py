@@ -21,6 +21,8 @@ from passerby_models.descent import descend
 
 LABEL_SMOOTHING = 0.1
 ERASE = 0.5
+DROP_EPOCHS = 100
+VIT_MAX_GRADIENT = 1.0  # as its authors fine-tune it
 IMPRINTED_CLIPS, IMPRINTED_TOGETHER, LOGITS_A_COSINE = 3, 32, 16
 
 
@@ -50,7 +52,7 @@ def _imprint(
     only what the triplet loss asks, which is to collapse."""
     rounds = []
     for _ in range(IMPRINTED_CLIPS):
-        chosen, found = [own[rng.integers(len(own))] for own in owned], []
+        chosen, found = [own[int(rng.integers(len(own)))] for own in owned], []
         for some in np.array_split(np.arange(len(chosen)), math.ceil(len(chosen) / IMPRINTED_TOGETHER)):
             batch = on(device, [augmented(_frames(chosen[row], frames, rng), encoder.size_hw, rng, 0) for row in some])
             with in_half_precision(device):
@@ -82,7 +84,7 @@ def train(
         rates: torch.optim.lr_scheduler.LRScheduler = torch.optim.lr_scheduler.CosineAnnealingLR(sgd, steps)
     else:
         adam = torch.optim.Adam(learned, rate, weight_decay=decay, fused=True)
-        rates = torch.optim.lr_scheduler.StepLR(adam, max(math.ceil(steps / (recipe.drops + 1)), 1))
+        rates = torch.optim.lr_scheduler.StepLR(adam, math.ceil(DROP_EPOCHS * steps / recipe.epochs))
 
     def loss_at(step: int) -> Tensor:
         rng = np.random.default_rng([seed, step])
@@ -102,4 +104,4 @@ def train(
 
     data = hashlib.sha256(repr([(clip.person, clip.paths[0].name) for clip in clips]).encode()).hexdigest()
     run = {"backbone": encoder.name, "size": encoder.size_hw, "data": data, "seed": seed, **asdict(recipe)}
-    descend(network, rates, loss_at, steps, run, checkpoint)
+    descend(network, rates, loss_at, steps, run, checkpoint, VIT_MAX_GRADIENT if recipe.sgd else None)

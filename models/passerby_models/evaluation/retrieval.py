@@ -17,8 +17,8 @@ class Side:
     gait: Floats  # NaN where there is none
 
     def embedded(self) -> Embedded:
-        has_gait = np.isfinite(self.gait).all(1)
-        return Embedded(unit(self.appearance), unit(np.nan_to_num(self.gait)) * has_gait[:, None], has_gait * 1.0)
+        quality = 1.0 - np.isnan(self.gait[:, 0])
+        return Embedded(unit(self.appearance), unit(np.nan_to_num(self.gait)) * quality[:, None], quality)
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,7 +28,8 @@ from passerby_models.gait.encoders import embed
 
 RATE_HZ = 25  # of iLIDS-VID and MARS
 
-Given, Made = TypeVar("Given"), TypeVar("Made")
+Given = TypeVar("Given")
+Made = TypeVar("Made")
 
 
 def _each(work: Callable[[Given], Made], things: Sequence[Given], title: str) -> list[Made]:

@@ -46,7 +46,7 @@ class _Replay:
             self._announce(self._linker.revise(calibrate(self._encoders, 1, self._sample.take(now_s))), now_s)
 
     def _announce(self, links: Links, now_s: float) -> None:
-        moved = {}
+        moved = dict[str, int]()
         for gone, heir in links.merged.items():
             moved |= {id: heir for id in self._ids_of.pop(gone) if self.outcomes[id].person_id == gone}
         for id, person_id in (moved := moved | links.moved).items():

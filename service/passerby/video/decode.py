@@ -91,12 +91,12 @@ def open_video(source: str) -> Iterator[tuple[InputContainer, av.VideoStream]]:
             stream = container.streams.best("video")
             if not isinstance(stream, av.VideoStream) or stream.disposition & stream.disposition.attached_pic:
                 raise PasserbyError("it holds no video")
-            if stream.codec_context is None:
+            if (codec := stream.codec_context) is None:
                 raise PasserbyError("its video is in a format that FFmpeg cannot decode")
-            if stream.width * stream.height > MAX_FRAME_PIXELS:
-                raise TooLargeError(f"its pictures, {stream.width}x{stream.height}, are larger than 8K")
-            stream.codec_context.options["max_pixels"] = str(MAX_FRAME_PIXELS)
-            stream.codec_context.thread_count = 1  # cameras already spread over the cores
+            if codec.width * codec.height > MAX_FRAME_PIXELS:
+                raise TooLargeError(f"its pictures, {codec.width}x{codec.height}, are larger than 8K")
+            codec.options["max_pixels"] = str(MAX_FRAME_PIXELS)
+            codec.thread_count = 1  # cameras already spread over the cores
             yield container, stream
     except av.FFmpegError as error:
         raise _explain(error, kind) from None

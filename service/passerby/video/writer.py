@@ -22,7 +22,8 @@ class VideoWriter:
 
     def write(self, pixels: Pixels, time_s: float) -> None:
         if not self._started:  # H.264 wants even sides
-            self._stream.height, self._stream.width = (side + side % 2 for side in pixels.shape[:2])
+            codec = self._stream.codec_context
+            codec.height, codec.width = (side + side % 2 for side in pixels.shape[:2])
             self._started = True
         picture = av.VideoFrame.from_ndarray(pixels, format="rgb24")
         picture.pts, picture.time_base = round(time_s * TICKS_PER_S), Fraction(1, TICKS_PER_S)
