@@ -20,9 +20,10 @@ def crop(pixels: Pixels, box_xyxy: Floats) -> Pixels:
 
 
 def resize(pixels: Pixels, size_hw: tuple[int, int]) -> Pixels:
-    """Bilinear, as the encoders were trained, but averaging where that would skip pixels."""
-    method = cv2.INTER_AREA if len(pixels) > 2 * size_hw[0] else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(pixels, size_hw[::-1], interpolation=method))
+    """Bilinear, as the encoders were trained; by halves where that would skip many pixels."""
+    if len(pixels) > 3 * size_hw[0]:
+        pixels = resize(pixels, (2 * size_hw[0], 2 * size_hw[1]))
+    return np.asarray(cv2.resize(pixels, size_hw[::-1]))
 
 
 def evenly(count: int, wanted: int) -> list[int]:

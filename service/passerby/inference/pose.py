@@ -22,12 +22,12 @@ class PoseEstimator:
     def __init__(self, model: Model, network: Network) -> None:
         self._model, self._network = model, network
 
-    def crop(self, pixels: Pixels, box_xyxy: Floats) -> PoseCrop:
-        """Cheap, so it can be kept until it is known whether the skeleton is worth computing."""
+    def crop(self, pixels: Pixels, box_xyxy: Floats, shrunk: float = 1.0) -> PoseCrop:
+        """Cheap, so it can be kept until the skeleton is known to be worth computing. `pixels` may be `shrunk`."""
         size_wh = self._model.size_hw[::-1]
         scale = size_wh[1] / (self._model.padding * float(box_xyxy[3] - box_xyxy[1]))
         origin = (box_xyxy[:2] + box_xyxy[2:]) / 2 - np.array(size_wh) / (2 * scale)
-        transform = np.column_stack([scale * np.eye(2), -scale * origin])
+        transform = np.column_stack([scale / shrunk * np.eye(2), -scale * origin])
         return PoseCrop(np.asarray(cv2.warpAffine(pixels, transform, size_wh, borderValue=(114,) * 3)), scale, origin)
 
     def __call__(self, crops: Sequence[PoseCrop]) -> Floats:

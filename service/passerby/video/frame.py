@@ -7,9 +7,13 @@ from functools import lru_cache
 import av
 import cv2
 import numpy as np
+from av.video.plane import VideoPlane
 from av.video.reformatter import VideoReformatter
 
 from passerby.records import Pixels
+
+HALVED_FORMATS = ("yuv420p", "yuvj420p")
+MAX_HALVED = 0.5
 
 
 class _Converters(threading.local):
@@ -22,12 +26,17 @@ class _Converters(threading.local):
 _converters = _Converters()
 
 
+def _values(plane: VideoPlane) -> Pixels:
+    return np.asarray(plane).reshape(-1, plane.line_size)[: plane.height, : plane.width]
+
+
 @dataclass(eq=False)
 class Frame:
     time_s: float
     picture: av.VideoFrame
     quarter_turns: int = 0  # anticlockwise, to make it upright
     _pixels: Pixels | None = None
+    _half: Pixels | None = None
 
     @property
     def size_hw(self) -> tuple[int, int]:
@@ -39,6 +48,19 @@ class Frame:
         if self._pixels is None:
             self._pixels = self.scaled(self.size_hw)
         return self._pixels
+
+    def shrunk(self, scale: float) -> tuple[Pixels, float]:
+        """Pixels at that scale or larger, and the scale that they have. Half the size costs a third as much."""
+        picture = self.picture
+        if scale > MAX_HALVED or picture.format.name not in HALVED_FORMATS or picture.width % 4 or picture.height % 4:
+            return self.pixels, 1.0
+        if self._half is None:
+            half = av.VideoFrame(picture.width // 2, picture.height // 2, picture.format.name)
+            half.colorspace, half.color_range = picture.colorspace, picture.color_range
+            for source, target in zip(picture.planes, half.planes, strict=True):
+                cv2.resize(_values(source), (target.width, target.height), _values(target))
+            self._half = Frame(self.time_s, half, self.quarter_turns).pixels
+        return self._half, 0.5
 
     def scaled(self, size_hw: tuple[int, int]) -> Pixels:
         height, width = size_hw[::-1] if self.quarter_turns % 2 else size_hw
@@ -52,8 +74,7 @@ class Frame:
             or self.picture.format.components[0].bits > 8
         ):
             return np.asarray(cv2.cvtColor(self.scaled(size_hw), cv2.COLOR_RGB2GRAY))
-        plane = self.picture.planes[0]
-        luma = np.asarray(plane).reshape(-1, plane.line_size)[: plane.height, : plane.width]
+        luma = _values(self.picture.planes[0])
         height, width = size_hw[::-1] if self.quarter_turns % 2 else size_hw
         # Sampling to twice the size and halving that averages 16 pixels for each, however large the frame.
         small = cv2.resize(cv2.resize(luma, (2 * width, 2 * height)), (width, height), interpolation=cv2.INTER_AREA)

@@ -10,13 +10,14 @@ import numpy as np
 
 from passerby.inference.appearance import crop
 from passerby.inference.networks import Networks
-from passerby.records import Floats, Gait, NoGait, Signature, Tracklet
+from passerby.records import Floats, Gait, NoGait, Pixels, Signature, Tracklet
+from passerby.tracking.boxes import heights
 from passerby.tracking.track import Track
 from passerby.tracking.tracker import Tracker
 from passerby.video.frame import Frame
 from passerby.worker.album import Album
 from passerby.worker.scout import Found
-from passerby.worker.walk_watch import WalkWatch
+from passerby.worker.walk_watch import DETAIL_PX, WalkWatch
 
 YOUNG_S = 3.0  # a young tracklet's evidence grows fast, so it is reported more often
 YOUNG_REPORT_EVERY_S, REPORT_EVERY_S = 0.55, 0.95
@@ -63,15 +64,19 @@ class Follower:
         if not len(people.scores) and not self._followed:
             return Update(time_s, [], frame)
 
+        def cropped(box: Floats) -> Pixels:
+            pixels, scale = frame.shrunk(DETAIL_PX / float(heights(box)))
+            return crop(pixels, scale * box)
+
         def embed(boxes: Floats) -> Floats:
-            return self._networks.appearance([crop(frame.pixels, box) for box in boxes])
+            return self._networks.appearance([cropped(box) for box in boxes])
 
         due, in_view, hurried = [], {}, self._hurried()
         for sighting in self._tracker.update(time_s, people.boxes_xyxy, people.scores, frame.size_hw, embed):
             track, box = sighting.track, sighting.track.boxes[-1]
             followed = self._followed.get(track) or self._start(track, found.infrared)
             if sighting.embedded:
-                followed.album.offer(time_s, crop(frame.pixels, box), sighting.score, sighting.clean)
+                followed.album.offer(time_s, cropped(box), sighting.score, sighting.clean)
             if followed.walk:
                 followed.walk.see(found.step, box, sighting.clean, hurried)
             if _reportable(track):

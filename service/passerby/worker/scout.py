@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from passerby.inference.appearance import resize
 from passerby.inference.detector import STRIDE_PX, Detections, Detector, Zoom
 from passerby.records import Floats
 from passerby.tracking.boxes import heights
@@ -13,6 +14,7 @@ from passerby.video.frame import Frame
 from passerby.worker.scene import Scene
 from passerby.worker.steps import Step
 
+LARGE = 0.35  # the scale of the detector's input
 MARGIN_PX = 12  # in the detector's input, around where it looks
 
 Region = Sequence[tuple[float, float]]
@@ -57,9 +59,10 @@ class Scout:
             first, last = places[:, :2].min(0) * input_wh - MARGIN_PX, places[:, 2:].max(0) * input_wh + MARGIN_PX
             size = np.minimum(np.ceil((last - first) / STRIDE_PX) * STRIDE_PX, input_wh).astype(int)
             low = np.clip((first + last - size) / 2, 0, input_wh - size).astype(int)
-        found = self._detector(
-            frame.scaled((int(input_wh[1]), int(input_wh[0])))[low[1] : low[1] + size[1], low[0] : low[0] + size[0]]
-        )
+        input_hw = int(input_wh[1]), int(input_wh[0])
+        # FFmpeg is slow to shrink a large frame.
+        pixels = resize(frame.shrunk(scale)[0], input_hw) if scale < LARGE else frame.scaled(input_hw)
+        found = self._detector(pixels[low[1] : low[1] + size[1], low[0] : low[0] + size[0]])
         boxes, scores = (found.boxes_xyxy + np.tile(low, 2)) * np.tile((width, height) / input_wh, 2), found.scores
         if self._region is not None:
             feet = (np.column_stack([(boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 3]]) / (width, height)).clip(0, 1)

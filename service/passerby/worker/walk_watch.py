@@ -11,6 +11,7 @@ from passerby.inference.networks import Networks
 from passerby.inference.pose import PoseCrop
 from passerby.records import Floats, Gait, NoGait, Walk
 from passerby.tracking import boxes as geometry
+from passerby.video.frame import Frame
 from passerby.worker.steps import SLACK_S, Step
 
 PROOF_S = 1.4 * MIN_WALK_S  # slow walkers need more than the usual stride's time
@@ -19,6 +20,7 @@ MIN_PACE = 0.25  # heights a second, a third of the usual pace
 DEPTH_PACE = 3.0  # walking at the camera changes a box's height this many times less than walking across shifts it
 MAX_GAP_S = 0.45
 MAX_TRIES = 2
+DETAIL_PX = 160  # a person's height, past which neither pose nor appearance gains
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +78,12 @@ class WalkWatch:
             times_s = np.array([frame.time_s for frame in step.between])
             boxes = geometry.interpolate(times_s, np.array([last.time_s, step.frame.time_s]), np.array([last.box, box]))
             moments = [*zip(step.between, boxes, strict=True), *moments]
-        self._waiting += [_Moment(f.time_s, at, self._networks.pose.crop(f.pixels, at)) for f, at in moments]
+        self._waiting += [self._moment(frame, at) for frame, at in moments]
         self._last = self._waiting[-1]
+
+    def _moment(self, frame: Frame, box: Floats) -> _Moment:
+        pixels, scale = frame.shrunk(DETAIL_PX / float(geometry.heights(box)))
+        return _Moment(frame.time_s, box, self._networks.pose.crop(pixels, box, scale))
 
     def _try(self, span_s: float) -> None:
         first, last = self._waiting[0].box, self._waiting[-1].box
