@@ -19,6 +19,7 @@ from passerby.records import Flags, Floats, Ints
 BLOCK_ROWS = 65_536
 SEALED_TOGETHER = 4096  # rows join the scan once this many newer ones have come, and so have stopped growing
 CANDIDATES = 150  # from each block's scan
+FILTERED_CANDIDATES = 500  # a filter often leaves only strangers, whose scores lie close together
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,15 +52,14 @@ class _Block:
         held = self.rows[places] == rows
         return held, places[held]
 
-    def search(self, probe: Floats, count: int, wanted: Flags) -> tuple[Floats, Ints]:
+    def search(self, probe: Floats, count: int, candidates: int, wanted: Flags) -> tuple[Floats, Ints]:
         if np.count_nonzero(sealed := wanted[: self.sealed]) > (self.sealed and self.scan.min_share * BLOCK_ROWS):
-            places = self.scan.candidates(probe, max(CANDIDATES, 2 * count), sealed)
+            places = self.scan.candidates(probe, max(candidates, 2 * count), sealed)
             if self.sealed < self.count:
                 sealed[:] = False
                 places = np.concatenate([places, nearest(self.fine, probe, count, wanted)[1]])
-            return (self.codes()[places] @ probe - 127 * probe.sum()) / 127.5, self.rows[
-                places
-            ]  # decoded, from -1 to 1
+            decoded = (self.codes()[places] @ probe - 127 * probe.sum()) / 127.5  # each from -1 to 1
+            return decoded, self.rows[places]
         scores, places = nearest(self.fine, probe, count, wanted)
         return scores, self.rows[places]
 
@@ -127,6 +127,7 @@ class SightingIndex:
         """The nearest rows, best first, and how many rows the filter leaves."""
         found: list[tuple[Floats, Ints]] = [(np.zeros(0), np.zeros(0, np.int64))]
         population, probe = 0, self._padded(probe[None])[0]
+        candidates = CANDIDATES if where == Filter() else FILTERED_CANDIDATES
         with self._lock:
             cameras = np.zeros(len(self._cameras), bool)
             cameras[[self._cameras[camera] for camera in where.cameras if camera in self._cameras]] = True
@@ -138,6 +139,6 @@ class SightingIndex:
                     wanted &= cameras.take(block.cameras)
                 if left := int(np.count_nonzero(wanted)):
                     population += left
-                    found.append(block.search(probe, count, wanted))
+                    found.append(block.search(probe, count, candidates, wanted))
         scores, rows = map(np.concatenate, zip(*found, strict=True))
         return rows[np.argsort(-scores, kind="stable")[:count]].tolist(), population
