@@ -9,7 +9,7 @@ demo: .venv/runs
 	$(BIN)/passerby demo
 
 test: lint tools
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/tests
 	$(BIN)/ruff check .

@@ -8,6 +8,7 @@ import os
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
@@ -20,6 +21,10 @@ from tests.rig.processes import Rtsp, Server, eventually
 
 def seconds(stamp: str) -> float:
     return datetime.fromisoformat(stamp).timestamp()
+
+
+def cpu_seconds(process: psutil.Process) -> float:
+    return sum(sum(each.cpu_times()[:2]) for each in (process, *process.children()))
 
 
 def spread(values: list[float], unit: str) -> str:
@@ -44,7 +49,7 @@ def send_clips(server: Server, clip: Path, stopped: threading.Event) -> None:
 def watch(server: Server, minutes: float) -> None:
     lags_s, firsts_s, memory_mb, known = [], [], [], {seen["id"] for seen in server.items("/v1/tracklets", limit=500)}
     started_s, process = time.time(), psutil.Process(server.process.pid)
-    cpu_s = sum(process.cpu_times()[:2])
+    cpu_s = cpu_seconds(process)
     while time.time() - started_s < 60 * minutes:
         time.sleep(0.25)
         cameras = server.items("/v1/cameras")
@@ -63,7 +68,7 @@ def watch(server: Server, minutes: float) -> None:
         f"shed steps: {sum(camera['shed'] for camera in cameras)}; tracklets a camera: {min(served)} to {max(served)}"
     )
     print("memory in each third, MB:", *(round(max(memory_mb[n * third : (n + 1) * third])) for n in range(3)))
-    print(f"cores used: {(sum(process.cpu_times()[:2]) - cpu_s) / (time.time() - started_s):.2f}")
+    print(f"cores used: {(cpu_seconds(process) - cpu_s) / (time.time() - started_s):.2f}")
 
 
 def main() -> None:
@@ -86,10 +91,13 @@ def main() -> None:
             server.api.post("/v1/cameras", json=rtsp.camera(name)).raise_for_status()
         eventually(lambda: all(camera["state"] == "live" for camera in server.items("/v1/cameras")), 300)
         jobs = [(query_by_crops, times_ms)] * args.queries + [(send_clips, args.videos[0])] * args.clips
-        for job, argument in jobs:
-            threading.Thread(target=job, args=(server, argument, stopped), daemon=True).start()
+        pool = stack.enter_context(ThreadPoolExecutor())
+        stack.callback(stopped.set)
+        running = [pool.submit(job, server, argument, stopped) for job, argument in jobs]
         watch(server, args.minutes)
         stopped.set()
+        for job in running:
+            job.result()
         if times_ms:
             print(f"query by crop: {spread(times_ms, 'ms')}")
 

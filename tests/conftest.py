@@ -3,6 +3,7 @@ import os
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # as the passerby command does
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from passerby.cli.demo import sample_cameras
@@ -16,21 +17,30 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def one_at_a_time(job="models"):
+    """Test processes share the cache."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    return FileLock(CACHE / f"{job}.lock")
+
+
 @pytest.fixture(scope="session")
 def library():
-    return Library(CACHE, fetch_weights())
+    with one_at_a_time():
+        return Library(CACHE, fetch_weights())
 
 
 @pytest.fixture(scope="session")
 def networks(library):
     """The standard models. A test that starts `passerby` asks for this too, so that they are exported."""
-    return Networks(library.provide(STANDARD), Runtime("cpu"))
+    with one_at_a_time():
+        return Networks(library.provide(STANDARD), Runtime("cpu"))
 
 
 @pytest.fixture(scope="session")
 def clips():
     """The sample clip as the cameras `west` and `east`: 79.5 s at 10 frames a second."""
-    return {path.stem: path for path in sample_cameras(CACHE)}
+    with one_at_a_time("clips"):
+        return {path.stem: path for path in sample_cameras(CACHE)}
 
 
 @pytest.fixture

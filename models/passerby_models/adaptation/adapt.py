@@ -14,7 +14,7 @@ from passerby_models.appearance.backbones import PROGRESS, TRAINED, Encoder
 
 MIN_TRACKLETS = 100
 HELD_BACK = 0.1  # the latest, so that those who were seen together stay together
-MIN_HELD_BACK = 40
+MIN_HELD_BACK, MAX_CONFIRMED = 40, 600
 
 
 def adapt(
@@ -31,14 +31,15 @@ def adapt(
     if len(free) < MIN_TRACKLETS:
         raise PasserbyError(f"adapting needs {MIN_TRACKLETS} tracklets with clean crops, and there are {len(free)}")
     kept = len(free) - max(round(HELD_BACK * len(free)), MIN_HELD_BACK)
-    taught, held = Crops(free[:kept]), Crops([*free[kept:], *(t for t in tracklets if t.id in confirmed)])
+    vouched = [tracklet for tracklet in tracklets if tracklet.id in confirmed][-MAX_CONFIRMED:]
+    taught, held = Crops(free[:kept]), Crops([*free[kept:], *vouched])
     if min(len(taught.apart), len(held.apart)) < MIN_PAIRS:
         raise PasserbyError("too few people were seen together, early or late, to learn how strangers differ here")
-    yield f"training on {kept} tracklets; holding back {len(free) - kept}, and {len(confirmed)} that were confirmed"
+    yield f"training on {kept} tracklets; holding back {len(free) - kept}, and {len(vouched)} that were confirmed"
 
     vectors = taught.vectors(encoder, device)
     old = Errors.of(held, held.vectors(encoder, device), taught.calibration(vectors), confirmed)
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(0o700, parents=True, exist_ok=True)
     tune(encoder, taught, vectors, epochs, seed, folder / PROGRESS, device)
     calibration = taught.calibration(taught.vectors(encoder, device))
     new = Errors.of(held, held.vectors(encoder, device), calibration, confirmed)
@@ -53,4 +54,4 @@ def adapt(
     if not is_better(new, old):
         yield "it is not clearly better, so it was not kept: go on with the encoder that you have"
         return
-    yield f"it is better. To use it, set PASSERBY_MODELS to appearance={encoder.cpu().save(folder / TRAINED).resolve()}"
+    yield f"it is better. To use it, add appearance={encoder.cpu().save(folder / TRAINED).resolve()} to PASSERBY_MODELS"
