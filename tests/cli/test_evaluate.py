@@ -30,6 +30,7 @@ def folders(tmp_path):
         ("\ufeff" + track(7, range(1, 11)).replace("\n", "\r\n") + "\r\n,,,\r\n", 100, 100),
         (track(8, range(1, 11)), 50, 70.71),
         ("", 66.67, 50),
+        (track(7, range(1, 11)) + track(7, range(1, 11), left=200), 80, 66.67),  # as live ids may be
         (track(-1, range(1, 11)), 50, 52.44),
     ],
 )
@@ -42,7 +43,7 @@ def test_an_id_must_hold_across_cameras(folders, capsys, second_camera, idf1, ho
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("frame,id,left,top,width,height\n", "must start frame,id"), (track(7, [3, 3]), "frame 3 has id 7 twice")],
+    [("frame,id,left,top,width,height\n", "must start frame,id"), (track(7, [0.04]), "whole numbers")],
 )
 def test_a_bad_file_is_named_with_its_fault(folders, text, cause):
     (folders.labels / "a.txt").write_text(text)

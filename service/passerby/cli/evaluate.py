@@ -28,10 +28,6 @@ def _read(path: Path) -> Floats:
         raise PasserbyError(f"{path}: each line must start frame,id,left,top,width,height: {error}") from None
     if not np.isfinite(rows).all() or (rows[:, :2] % 1).any() or (rows[:, 4:] < 0).any():
         raise PasserbyError(f"{path}: frames and ids must be whole numbers, and sizes must not be negative")
-    named = rows[rows[:, PERSON] >= 0, :2]
-    pairs, counts = np.unique(named, axis=0, return_counts=True)
-    if len(pairs) < len(named):
-        raise PasserbyError("{}: frame {:.0f} has id {:.0f} twice".format(path, *pairs[counts.argmax()]))
     return rows
 
 
