@@ -31,8 +31,9 @@ class Site:
         self.workers = [stack.enter_context(Process(folder, command, env)) for _ in range(2)]
         self.server = stack.enter_context(Server(folder, redis=redis.url, detections_per_s=3, gait=False))
         eventually(lambda: len(self.server.api.get("/readyz").json().get("workers", ())) == 2, PATIENCE_S)
-        for name, clip in clips.items():
-            stack.enter_context(rtsp.feed(name, short_loop(clip, folder / f"{name}.mp4")))
+        loop = short_loop(clips["east"], folder / "loop.mp4")  # the other camera starts with nobody in clear view
+        for name in clips:
+            stack.enter_context(rtsp.feed(name, loop))
             self.server.api.post("/v1/cameras", json=rtsp.camera(name)).raise_for_status()
 
     def run_by(self, worker):
@@ -49,7 +50,7 @@ def test_its_cameras_move_and_people_keep_their_identities(tmp_path, networks, c
         site = Site(stack, tmp_path, clips)
         for fault, (failing, other) in ((signal.SIGSTOP, site.workers), (signal.SIGKILL, site.workers[::-1])):
             [camera] = eventually(lambda f=failing, o=other: site.run_by(o) and site.run_by(f), PATIENCE_S)
-            eventually(lambda camera=camera: site.people(camera, min_clean_crops=2), PATIENCE_S, 0.5)
+            eventually(lambda camera=camera: site.people(camera, min_clean_crops=3), PATIENCE_S, 0.5)
             failing.process.send_signal(fault)
             failed, failed_s = datetime.now(UTC).isoformat(), time.monotonic()
             eventually(lambda other=other: len(site.run_by(other)) == 2, PATIENCE_S)
@@ -62,7 +63,7 @@ def test_its_cameras_move_and_people_keep_their_identities(tmp_path, networks, c
             eventually(lambda camera=camera: site.server.api.get(f"/v1/cameras/{camera}/snapshot").is_success)
             if pause_s:
                 eventually(lambda failed_s=failed_s: time.monotonic() - failed_s > pause_s, 2 * pause_s)
-                known = site.people(camera, until=failed, min_clean_crops=2)
+                known = site.people(camera, until=failed, min_clean_crops=3)
                 print(f"\n{fault.name}: live elsewhere in {taken_s:.1f} s; {len(known & kept())} of {len(known)} kept")
                 assert taken_s < MOVE_S
             failing.process.send_signal(signal.SIGCONT)

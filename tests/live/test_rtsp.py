@@ -76,7 +76,7 @@ def test_a_wrong_password_gets_one_line_and_disturbs_no_other_camera(tmp_path, n
 def test_cameras_in_a_second_process_report_and_stop_with_the_server(tmp_path, networks, clips):
     with Server(tmp_path, *clips.values(), processes=2) as server:
         eventually(lambda: all(server.items("/v1/tracklets", camera=name) for name in clips))
-        assert all(server.api.get(f"/v1/cameras/{name}/snapshot").content[:2] == b"\xff\xd8" for name in clips)
+        eventually(lambda: all(server.api.get(f"/v1/cameras/{n}/snapshot").content[:2] == b"\xff\xd8" for n in clips))
         server.api.patch("/v1/cameras/west", json={"paused": True}).raise_for_status()
         eventually(lambda: all(tracklet["ended"] for tracklet in server.items("/v1/tracklets", camera="west")))
         children = psutil.Process(server.process.pid).children()
