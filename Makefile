@@ -8,8 +8,10 @@ export PATH := $(BIN):$(CURDIR)/.cache/tools/bin:$(PATH)
 demo: .venv/runs
 	$(BIN)/passerby demo
 
+# The results of Schemathesis do not come back from parallel workers, so it runs alone.
 test: lint tools
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/api/test_specification.py
+	$(BIN)/pytest tests/api/test_specification.py
 
 lint: .venv/tests
 	$(BIN)/ruff check .
