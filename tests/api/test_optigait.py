@@ -9,7 +9,7 @@ from passerby_models.gait.simulator.walks import simulated_walks
 
 def test_it_is_trained_on_request_asked_in_a_query_and_discarded_at_an_erasure(site):
     seen = defaultdict(list)
-    for labelled in simulated_walks(3, 0):
+    for labelled in simulated_walks(range(3), 0):
         site.now_s += 5
         seen[labelled.person].append(
             replace(site.crowd.tracklet(len(seen), "a", site.now_s, gait=True), walk=labelled.walk)

@@ -16,7 +16,8 @@ CPU = torch.device("cpu")
 
 @pytest.fixture(scope="module")
 def examples(walk_of):
-    return gather(LabelledWalk(str(n), str(take), walk_of(n, take)) for n in range(2) for take in range(4))[0]
+    walks = [LabelledWalk(str(n), str(take), walk_of(n, take)) for n in range(2) for take in range(4)]
+    return gather([[walks.copy]])[0]
 
 
 def test_gaitgraph_has_the_published_size():

@@ -4,7 +4,10 @@ import importlib.resources
 import os
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -37,7 +40,7 @@ class CentralSkeleton(nn.Module):
 
     def __init__(self, size_hw: tuple[int, int]) -> None:
         super().__init__()
-        self.centre = torch.tensor(size_hw[::-1]).reshape(1, 2, 1) / 2
+        self.centre = nn.Buffer(torch.tensor(size_hw[::-1]).reshape(1, 2, 1) / 2)
         self.spread = OFF_CENTRE_SPREAD * size_hw[0]
 
     def forward(self, raw: Tensor) -> Tensor:
@@ -51,7 +54,7 @@ class Distances(nn.Module):
 
     def __init__(self, bins: int) -> None:
         super().__init__()
-        self.sums = torch.stack([torch.arange(bins).float(), torch.ones(bins)])
+        self.sums = nn.Buffer(torch.stack([torch.arange(bins).float(), torch.ones(bins)]))
 
     def forward(self, logits: Tensor) -> Tensor:
         by_side = logits.reshape(logits.shape[0], 4, self.sums.shape[1], -1)
@@ -99,23 +102,32 @@ def _keep_only_people(head: nn.Module) -> None:
     vars(head).update(nc=1, no=4 * vars(head)["reg_max"] + 1)
 
 
-def _export(model: Model, path: Path, tail: nn.Module, outputs: list[str]) -> onnx.ModelProto:
-    card, pixels = torch.from_numpy(test_card(model.size_hw)), FromPixels(model.scaling)
+@contextmanager
+def opened(path: Path) -> Iterator[Any]:
+    """Ultralytics' model of a weight file, with its telemetry off, and nothing written beside the file."""
     with tempfile.TemporaryDirectory() as scratch:
         # Read at import. The scratch settings folder leaves the user's own Ultralytics settings alone.
         os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", YOLO_VERBOSE="false", YOLO_CONFIG_DIR=scratch)
         from ultralytics import YOLO, settings
 
         settings.update(sync=False)
-        yolo = YOLO(shutil.copy(path, Path(scratch) / "model.pt"))
+        yield YOLO(shutil.copy(path, Path(scratch) / "model.pt"))
+
+
+def trim(yolo: Any) -> None:
+    """Leave only what the service reads."""
+    head = yolo.model.model[-1]
+    head.dfl = Distances(head.reg_max)
+    (_keep_only_people if yolo.task == "detect" else _drop_finest_grid)(head)
+
+
+def _export(model: Model, path: Path, tail: nn.Module, outputs: list[str]) -> onnx.ModelProto:
+    card, pixels = torch.from_numpy(test_card(model.size_hw)), FromPixels(model.scaling)
+    with opened(path) as yolo:
         with torch.no_grad():
             raw = yolo.model.float().eval()(pixels(card))[0]
-        head = yolo.model.model[-1]
-        head.dfl = Distances(head.reg_max)
-        if yolo.task == "detect":
-            _keep_only_people(head)
-        else:
-            _drop_finest_grid(head)
+        trim(yolo)
+        if yolo.task != "detect":
             raw = raw[..., model.size_hw[0] * model.size_hw[1] // FINEST_STRIDE**2 :]
         body = onnx.load(yolo.export(format="onnx", imgsz=model.size_hw, dynamic=True, opset=OPSET, device="cpu"))
     body = onnx.compose.add_prefix(body, "yolo/")

@@ -4,7 +4,6 @@ import argparse
 import logging
 import math
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 from passerby.errors import PasserbyError
@@ -34,9 +33,7 @@ def _train(args: argparse.Namespace) -> None:
     device = choose_device(args.device)
     sources = [read_source(source, args.fps, args.seed + n) for n, source in enumerate(args.data or [SHIPPED_DATA])]
     args.out.mkdir(parents=True, exist_ok=True)
-    everyone, refused = gather(
-        replace(walk, person=f"{number}/{walk.person}") for number, source in enumerate(sources) for walk in source
-    )
+    everyone, refused = gather(sources)
     people = int(everyone.people.max()) + 1
     held_out = everyone.people >= people - math.ceil(args.hold_out * people)
     log.info("%d walks of %d people%s", len(held_out), people, _refusals(refused))

@@ -8,7 +8,6 @@ import torch
 from torch import Tensor, nn
 
 from passerby.inference.gait_input import FRAMES, JOINTS, STRIDE_FRAMES
-from passerby.inference.joints import COCO_JOINTS
 from passerby_models.descent import descend
 from passerby_models.gait.examples import Examples
 
@@ -36,25 +35,30 @@ def contrastive_loss(vectors: Tensor, people: Tensor, temperature: float = TEMPE
 
 def train(network: nn.Module, examples: Examples, schedule: Schedule, checkpoint: Path, device: torch.device) -> None:
     network.to(device).train()
+    torch.backends.cuda.matmul.allow_tf32 = True
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=WEIGHT_DECAY)
     rates = torch.optim.lr_scheduler.OneCycleLR(optimiser, PEAK_LEARNING_RATE, total_steps=schedule.steps)
     run = {"network": type(network).__name__, "data": examples.fingerprint(), **asdict(schedule)}
     rows_of = np.split(np.argsort(examples.people, kind="stable"), np.bincount(examples.people).cumsum()[:-1])
 
+    inputs = torch.from_numpy(examples.inputs).to(device)
+
     def loss_at(step: int) -> Tensor:
         rng = np.random.default_rng([schedule.seed, step])
         chosen = rng.choice(len(rows_of), min(schedule.batch_people, len(rows_of)), replace=False)
         rows = np.concatenate([np.resize(rng.permutation(rows_of[person]), WALKS_A_PERSON) for person in chosen])
-        vectors = network(_augmented(examples, rows, rng).to(device))
-        return contrastive_loss(vectors, torch.from_numpy(examples.people[rows]).to(device))
+        walks = _augmented(inputs[rows], torch.Generator(device).manual_seed(int(rng.integers(2**63))))
+        return contrastive_loss(network(walks), torch.arange(len(rows), device=device) // WALKS_A_PERSON)
 
     descend(network, rates, loss_at, schedule.steps, run, checkpoint)
 
 
-def _augmented(examples: Examples, rows: np.ndarray, rng: np.random.Generator) -> Tensor:
+def _augmented(walks: Tensor, random: torch.Generator) -> Tensor:
     """A random window of each walk, with its joints a little moved."""
-    frames = (rng.integers(FRAMES, size=(len(rows), 1)) + np.arange(WINDOW_FRAMES)) % FRAMES
-    walks = examples.inputs[rows[:, None], frames].astype(np.float32)
-    noise = sum(rng.normal(0, JITTER, (len(rows), count, COCO_JOINTS, 3)) for count in (WINDOW_FRAMES, 1))
-    walks[..., JOINTS] += np.reshape(noise, (len(rows), WINDOW_FRAMES, -1))
-    return torch.from_numpy(walks)
+    count, device = len(walks), walks.device
+    starts = torch.randint(FRAMES, (count, 1, 1), generator=random, device=device)
+    frames = (starts + torch.arange(WINDOW_FRAMES, device=device)[:, None]) % FRAMES
+    windows = walks.take_along_dim(frames, dim=1).float()
+    for length in (WINDOW_FRAMES, 1):
+        windows[..., JOINTS] += JITTER * torch.randn(count, length, JOINTS.stop, generator=random, device=device)
+    return windows

@@ -2,10 +2,11 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from tqdm import tqdm
 
@@ -13,7 +14,7 @@ from passerby.errors import PasserbyError
 from passerby.inference.gait_input import network_input
 from passerby.inference.skeleton import prepare
 from passerby.records import Flags, Floats, Ints, NoGait
-from passerby_models.gait.datasets.labelled import LabelledWalk
+from passerby_models.gait.datasets.labelled import Share
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,20 +30,32 @@ class Examples:
         return hashlib.sha256(self.inputs.tobytes() + self.people.tobytes()).hexdigest()[:16]
 
 
-def gather(walks: Iterable[LabelledWalk]) -> tuple[Examples, Counter[NoGait]]:
-    """The walks that have gait, and a count of why the others have none."""
+def _prepared(share: Share, alone: bool) -> list[tuple[str, str, NDArray[np.float16] | NoGait]]:
+    rows = []
+    for labelled in tqdm(share(), "preparing", unit=" walks", disable=None if alone else True):
+        walk = prepare(labelled.walk)
+        given = walk if isinstance(walk, NoGait) else network_input(walk).astype(np.float16)
+        rows.append((labelled.person, labelled.recording, given))
+    return rows
+
+
+def gather(sources: Sequence[Sequence[Share]]) -> tuple[Examples, Counter[NoGait]]:
+    """The walks that have gait, and a count of why the others have none. No person is in two sources."""
+    shares = [(number, share) for number, source in enumerate(sources) for share in source]
+    alone = len(shares) <= 1
+    parts = Parallel(1 if alone else -1, return_as="generator")(delayed(_prepared)(share, alone) for _, share in shares)
     inputs, rows = [], []
-    people: dict[str, int] = {}
-    recordings: dict[tuple[str, str], int] = {}
+    people: dict[tuple[int, str], int] = {}
+    recordings: dict[tuple[int, str], int] = {}
     refused: Counter[NoGait] = Counter()
-    for labelled in tqdm(walks, desc="preparing", unit=" walks", disable=None):
-        prepared = prepare(labelled.walk)
-        if isinstance(prepared, NoGait):
-            refused[prepared] += 1
-            continue
-        inputs.append(network_input(prepared).astype(np.float16))
-        recording = recordings.setdefault((labelled.person, labelled.recording), len(recordings))
-        rows.append((people.setdefault(labelled.person, len(people)), recording))
+    for (source, _), part in zip(shares, tqdm(parts, "preparing", len(shares), disable=alone or None), strict=True):
+        for name, recording, given in part:
+            if isinstance(given, NoGait):
+                refused[given] += 1
+                continue
+            inputs.append(given)
+            person = people.setdefault((source, name), len(people))
+            rows.append((person, recordings.setdefault((person, recording), len(recordings))))
     if not inputs:
         reasons = ", ".join(f"{count} {reason}" for reason, count in refused.most_common())
         raise PasserbyError(f"no walk has gait ({reasons})" if refused else "found no walks: check the path and layout")

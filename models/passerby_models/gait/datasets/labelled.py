@@ -1,6 +1,6 @@
 """What every reader gives."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,9 @@ class LabelledWalk:
     person: str
     recording: str  # walks cut from one recording share it, and are never matched with each other in a test
     walk: Walk
+
+
+Share = Callable[[], Iterable[LabelledWalk]]  # a part of a data set that one process can read by itself
 
 
 def pieces(person: str, recording: str, walk: Walk) -> Iterator[LabelledWalk]:

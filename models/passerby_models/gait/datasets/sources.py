@@ -1,12 +1,15 @@
 """The data sets by the names that `passerby-models train --data` takes."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from passerby.errors import PasserbyError
 from passerby_models.gait.datasets import public, walk_file
-from passerby_models.gait.datasets.labelled import LabelledWalk, pieces
+from passerby_models.gait.datasets.labelled import LabelledWalk, Share, pieces
 from passerby_models.gait.simulator.walks import simulated_walks
+
+PEOPLE_A_SHARE = 200
 
 Reader = Callable[[Path, float], Iterator[LabelledWalk]]
 
@@ -30,14 +33,15 @@ READERS: dict[str, tuple[Reader, float]] = {
 }
 
 
-def read_source(source: str, fps: float | None, seed: int) -> Iterator[LabelledWalk]:
+def read_source(source: str, fps: float | None, seed: int) -> list[Share]:
     """`source` is `simulator:PEOPLE`, or a name in READERS, a colon and a path."""
     kind, _, place = source.partition(":")
     if kind == "simulator" and place.isdecimal():
-        return simulated_walks(int(place), seed)
+        people = range(int(place))
+        return [partial(simulated_walks, people[n : n + PEOPLE_A_SHARE], seed) for n in people[::PEOPLE_A_SHARE]]
     if kind not in READERS or not place:
         raise PasserbyError(f"--data takes simulator:PEOPLE or KIND:PATH, where KIND is one of {', '.join(READERS)}")
     if not Path(place).exists():
         raise PasserbyError(f"{place} does not exist")
     reader, usual_fps = READERS[kind]
-    return reader(Path(place), fps or usual_fps)
+    return [partial(reader, Path(place), fps or usual_fps)]

@@ -23,12 +23,12 @@ def film(walker: Walker, look: Look, view: View, duration_s: float, rng: np.rand
     return Walk(times_s[kept], joints[kept])
 
 
-def simulated_walks(people: int, seed: int, walks_a_person: int = WALKS_A_PERSON) -> Iterator[LabelledWalk]:
+def simulated_walks(people: range, seed: int) -> Iterator[LabelledWalk]:
     """Each walk is on another day, in other clothes and from another camera."""
-    for person in range(people):
+    for person in people:
         rng = np.random.default_rng([seed, person])
         walker, build = random_walker(rng), random_look(rng)
-        for day in range(walks_a_person):
+        for day in range(WALKS_A_PERSON):
             today = burden(vary(walker, rng, 1.0), rng)
             walk = film(today, build + random_look(rng), random_view(rng), rng.uniform(*DURATIONS_S), rng)
             yield LabelledWalk(str(person), str(day), walk)
