@@ -1,6 +1,6 @@
 """A gallery of a million sightings: restart, memory, search, recall and ingest, on disk and through the hub.
 
-    python benchmarks/gallery.py FOLDER VIDEO... [--sightings N]
+    python -m benchmarks.gallery FOLDER VIDEO... [--sightings N]
 
 Vectors are drawn with the means and covariances of the signatures in the videos: within a tracklet, between one
 person's tracklets, and between people. A video has few people, so the spread between them is blended with the
@@ -29,6 +29,7 @@ from passerby.gallery.sightings import Filter, column
 from passerby.hub import search
 from passerby.hub.hub import Hub, subject_of
 from passerby.hub.ingest import ingest
+from passerby.hub.models import open_networks
 from passerby.hub.replay import Outcome, replay
 from passerby.inference.library import Library
 from passerby.inference.networks import Networks
@@ -36,6 +37,7 @@ from passerby.inference.sessions import Runtime
 from passerby.records import Gait, NoGait, Signature, Tracklet
 from passerby.video.recording import Recording
 from passerby.worker.recorded import open_reports
+from tests.rig.processes import Server
 
 CAMERAS, SIGHTINGS_A_PERSON, WITHOUT_GAIT, SPAN_S = 50, 10, 0.15, 3 * 86_400 - 7200
 QUERIES, TOP, BATCH = 100, 10, 250
@@ -221,9 +223,14 @@ def main() -> None:
         if not filled:
             fill(database, population, count)
             feed(Hub(database, networks.encoders, settings), population, people, 8)
-        started_s, hub = time.perf_counter(), None
+        open_networks(database, settings)  # a first start checks each sighting's models
+        database.close()
+        started_s, models = time.perf_counter(), settings.model_dump(include={"models", "weights", "cache"})
+        with Server(args.folder, data=database.folder, **models) as server:
+            server.api.get("/readyz").raise_for_status()
+            print(f"\n{count:,} sightings: ready in {time.perf_counter() - started_s:.1f} s")
+        database = Database(database.folder)
         hub = Hub(database, networks.encoders, settings)
-        print(f"\n{count:,} sightings: loaded in {time.perf_counter() - started_s:.1f} s")
         if count == args.sightings:
             gc.collect()
             before = psutil.Process().memory_info().rss

@@ -1,6 +1,7 @@
 """passerby serve"""
 
 import argparse
+import gc
 import os
 import re
 import socket
@@ -74,7 +75,10 @@ def _first_key(service: Service) -> None:
 def run_server(settings: Settings, fragment: str = "") -> None:
     os.umask(0o077)
     with closing(Database(settings.data)) as database, _listen(settings) as listener:
-        service = Service(settings, database, open_networks(database, settings))
+        networks = open_networks(database, settings)
+        gc.disable()  # a large gallery loads as a million objects, and none is garbage
+        service = Service(settings, database, networks)
+        gc.enable()
         tempfile.tempdir = str(settings.data / "uploads")  # large uploads are spooled, and are biometric data too
         _first_key(service)
 

@@ -18,7 +18,7 @@ from passerby.records import Flags, Floats, Ints
 
 BLOCK_ROWS = 65_536
 SEALED_TOGETHER = 4096  # rows join the scan once this many newer ones have come, and so have stopped growing
-CANDIDATES = 150  # from each block's scan
+CANDIDATES = 250  # from each block's scan
 FILTERED_CANDIDATES = 500  # a filter often leaves only strangers, whose scores lie close together
 
 

@@ -27,8 +27,6 @@ from passerby.identity.rules import Rule
 from passerby.identity.site import Site
 from passerby.records import Encoders, Tracklet
 
-LOADING_THREADS = 2
-
 
 @dataclass(frozen=True)
 class Calibrated:
@@ -125,10 +123,8 @@ class Hub:
             self.linker.site = self.site
             self._recall(db, column.heard_s > self.clock() - CLOTHES_S)
             roster = Roster(Judge(calibration), _examples(db))
-        self.calibrated, self._spoiled = (
-            Calibrated(roster, build_index(self.database, calibration, self.settings.device != "cpu", LOADING_THREADS)),
-            False,
-        )
+        self.calibrated = Calibrated(roster, build_index(self.database, calibration, self.settings.device != "cpu"))
+        self._spoiled = False
 
     def _recall(self, db: Connection, where: ColumnElement[bool]) -> None:
         latest = sightings.find(db, where, order=column.row.desc(), limit=MAX_PEOPLE)

@@ -29,6 +29,7 @@ STRANGERS_AMONG_NEIGHBOURS = 0.2  # pairs are taken down to the score at which t
 SAMPLING_RIDGE = 0.3  # of one pair's own weight, so that only what several pairs share is shrunk much
 CROWD = 10
 ROUNDS = 2
+BAND = 128  # columns
 MAX_ROWS = 3000  # finding neighbours is quadratic
 
 
@@ -40,10 +41,11 @@ def reduction(vectors: Floats) -> Floats:
 
 
 def project(vectors: Floats, projection: Floats) -> Floats:
-    """A square one is triangular, which halves the work."""
-    if len(vectors) and projection.shape[0] == projection.shape[1]:
-        return scipy.linalg.blas.strmm(1, projection, vectors.T, trans_a=True).T
-    return vectors @ projection
+    """A square one is triangular, so its zeros are skipped. SciPy's own product for that would hold the GIL."""
+    if projection.shape[0] != projection.shape[1]:
+        return vectors @ projection
+    ends = range(BAND, len(projection) + BAND, BAND)
+    return np.hstack([vectors[:, :end] @ projection[:end, end - BAND : end] for end in ends])
 
 
 def fit_projection(
