@@ -30,7 +30,7 @@ def described(folder, graph_layout="nchw", free="n", **changes):
     example = torch.zeros([{"n": 1, "t": 4, "c": 3, "h": 32, "w": 16}[axis] for axis in graph_layout])
     graph = trace(Colours(graph_layout), example, "images", ["vectors"], {graph_layout.index(a): a for a in free})
     (folder / "mine.onnx").write_bytes(graph.SerializeToString())
-    fields = {"onnx": "mine.onnx", "height": 32, "width": 16, "layout": graph_layout, "channels": "bgr"}
+    fields = {"onnx": "mine.onnx", "height": 32, "width": 16, "layout": graph_layout, "channels": "BGR"}
     fields |= {"mean": MEAN.tolist(), "std": STD.tolist()} | changes
     text = yaml.dump({name: value for name, value in fields.items() if value})
     (folder / "mine.yaml").write_text(text, "utf-8-sig", newline="\r\n")

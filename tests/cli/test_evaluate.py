@@ -43,7 +43,11 @@ def test_an_id_must_hold_across_cameras(folders, capsys, second_camera, idf1, ho
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("frame,id,left,top,width,height\n", "must start frame,id"), (track(7, [0.04]), "whole numbers")],
+    [
+        ("frame,id,left,top,width,height\n", "must start frame,id"),
+        (track(7, [0.04]), "whole numbers"),
+        ("1,1,nan,0,9,9", "NaN"),
+    ],
 )
 def test_a_bad_file_is_named_with_its_fault(folders, text, cause):
     (folders.labels / "a.txt").write_text(text)

@@ -85,6 +85,13 @@ def test_osnet_loads_a_wrapped_and_prefixed_checkpoint(library, tmp_path):
     assert torch.equal(osnet.load(plain).eval()(crop), osnet.load(tmp_path / "wrapped.pth").eval()(crop))
 
 
+@pytest.mark.parametrize(("width", "ain"), [(0.5, False), (0.75, True)])
+def test_osnet_takes_its_width_and_kind_from_the_checkpoint(tmp_path, width, ain):
+    network, crop = osnet.OSNet(width, ain).eval(), torch.rand(1, 3, 256, 128)
+    torch.save(network.state_dict(), tmp_path / "osnet.pth")
+    assert torch.equal(osnet.load(tmp_path / "osnet.pth")(crop), network(crop))
+
+
 @pytest.mark.parametrize("copy", ["cpu_path", "gpu_path", pytest.param("cuda", marks=pytest.mark.gpu)])
 def test_the_fast_copies_agree_with_the_exact_ones_on_real_people(library, clips, copy):
     def networks_from(which):

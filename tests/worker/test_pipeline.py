@@ -53,6 +53,14 @@ def test_a_tracklet_without_gait_says_why(networks, walkers):
     assert not standing["yes"]
 
 
+def test_someone_who_keeps_walking_past_is_not_posed_each_time(networks, clips):
+    walkers = list(itertools.islice(Recording(clips["east"]).frames(), 700, 730))
+    passes = [[*(Frame(10 * turn + n / 10, f.picture) for n, f in enumerate(walkers)), None] for turn in range(3)]
+    tracklets = ended(networks, itertools.chain(*passes))
+    first, _, last = ({t.signature.gait_state for t in tracklets if t.start_s // 10 == turn} for turn in range(3))
+    assert "yes" in first and "already_known" in last - first
+
+
 def test_people_outside_the_region_are_ignored(networks, walkers):
     def feet(**how):
         return np.concatenate([t.boxes_xyxy[:, 3] for t in ended(networks, walkers[:12], gait=False, **how)])

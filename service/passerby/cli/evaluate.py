@@ -25,8 +25,10 @@ def _read(path: Path) -> Floats:
     except UnicodeError:
         raise PasserbyError(f"{path} is not UTF-8 text") from None
     except ValueError as error:
-        raise PasserbyError(f"{path}: each line must start frame,id,left,top,width,height: {error}") from None
-    if not np.isfinite(rows).all() or (rows[:, :2] % 1).any() or (rows[:, 4:] < 0).any():
+        raise PasserbyError(f"{path}: lines must start frame,id,left,top,width,height with commas: {error}") from None
+    if not np.isfinite(rows).all():
+        raise PasserbyError(f"{path}: row {np.isfinite(rows).all(1).argmin() + 1} holds NaN or infinity")
+    if (rows[:, :2] % 1).any() or (rows[:, 4:] < 0).any():
         raise PasserbyError(f"{path}: frames and ids must be whole numbers, and sizes must not be negative")
     return rows
 

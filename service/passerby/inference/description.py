@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, ValidationError
+from pydantic import BeforeValidator, Field, ValidationError
 
 from passerby.config import Strict, describe, read_yaml
 from passerby.errors import PasserbyError
@@ -12,6 +12,7 @@ SUFFIXES = (".yaml", ".yml")
 Side = Annotated[int, Field(ge=16, le=1024)]
 Spread = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Mean = Annotated[float, Field(allow_inf_nan=False)]
+AnyCase = BeforeValidator(lambda word: str(word).lower())
 
 
 class Description(Strict):
@@ -22,8 +23,8 @@ class Description(Strict):
     width: Side
     mean: tuple[Mean, Mean, Mean]  # in the order of `channels`
     std: tuple[Spread, Spread, Spread]
-    channels: Literal["rgb", "bgr"]
-    layout: Literal["nchw", "nhwc", "ntchw", "ncthw", "nthwc"] = "nchw"  # t is the frames of a clip
+    channels: Annotated[Literal["rgb", "bgr"], AnyCase]
+    layout: Annotated[Literal["nchw", "nhwc", "ntchw", "ncthw", "nthwc"], AnyCase] = "nchw"  # t: a clip's frames
     output: str | None = None  # which one holds the vectors, if there are several
 
     @classmethod
