@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := $(CURDIR)/.venv/bin
 SHARED ?= ../shared
 export PATH := $(BIN):$(CURDIR)/.cache/tools/bin:$(PATH)

@@ -44,7 +44,8 @@ def main() -> None:
         with av.open(args.videos / f"person{subject:02}_walking_d{condition}_uncomp.avi") as video:
             frames = list(video.decode(video=0))
         pictures = [frames[number].to_ndarray(format="rgb24") for number in kth["frame"][own]]
-        skeletons.append(pose(list(map(pose.crop, pictures, boxes_around(kth["keypoints"][own].astype(float))))))
+        boxes = boxes_around(kth["keypoints"][own].astype(float))
+        skeletons.append(pose(list(map(pose.crop, pictures, boxes, strict=True))))
     kth["keypoints"], kth["frame"] = np.concatenate(skeletons), kth["frame"][np.concatenate(rows)]
     kth["offsets"] = np.cumsum([0, *map(len, rows)])
     np.savez(args.out, **kth)

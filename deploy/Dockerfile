@@ -1,5 +1,5 @@
 # Two images, with no weights in either. `export` makes the ONNX files, and `service` runs them.
-FROM python:3.11.13-slim-bookworm AS base
+FROM python:3.14.8-slim-trixie AS base
 # LightGBM needs OpenMP. Nothing needs libGL: the one OpenCV is the headless one.
 RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home passerby \

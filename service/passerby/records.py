@@ -66,7 +66,7 @@ class Signature:
     gait: Gait | NoGait
     encoders: str  # their id: vectors of different models never meet
 
-    def without_views(self) -> "Signature":
+    def without_views(self) -> Signature:
         """Only calibration reads them, and they are most of its size."""
         return replace(self, views=np.zeros((0, len(self.appearance)), np.float32))
 

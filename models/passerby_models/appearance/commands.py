@@ -20,14 +20,14 @@ MAX_TRACKLETS = 6000  # that `adapt` takes, the latest; linking them is quadrati
 TRAINABLE = ("osnet", "resnet50", "mgh", "pit")
 
 
-def _splits(args: argparse.Namespace) -> "list[Split]":
+def _splits(args: argparse.Namespace) -> list[Split]:
     from passerby_models.appearance.datasets import market, video
 
     read = {"ilids": video.read_ilids, "mars": video.read_mars, "market": market.read}[args.kind]
     return [split.among(args.people) for split in read(args.folder)]
 
 
-def _trained(name: str, split: "Split", args: argparse.Namespace, folder: Path) -> Path:
+def _trained(name: str, split: Split, args: argparse.Namespace, folder: Path) -> Path:
     import torch
 
     from passerby_models.appearance import backbones, supervised
@@ -111,7 +111,7 @@ def _add_training(parser: argparse.ArgumentParser) -> None:
     add_settings(parser, "models", "weights", "cache", "device")
 
 
-def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def add_commands(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
     """Add `train-appearance`, `tables` and `adapt`."""
     train = commands.add_parser("train-appearance", help="train an appearance backbone on a data set")
     add = train.add_argument

@@ -94,7 +94,7 @@ class Mgh(ResNet50):
 
     def __init__(self) -> None:
         super().__init__()
-        self.graphs = nn.ModuleList(map(Hypergraph, STRIPES, WIDTHS))
+        self.graphs = nn.ModuleList(map(Hypergraph, STRIPES, WIDTHS, strict=True))
 
     def forward(self, images: Tensor) -> Tensor:
         maps = self.maps(images.flatten(0, 1)).mean(3)  # [N * T, C, H / 16]

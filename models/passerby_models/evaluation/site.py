@@ -59,5 +59,5 @@ class Site:
         """[N, gallery]"""
         return rule.scores(self.embedded, self.embedded[np.flatnonzero(gallery)], self.fusion, self.pca)
 
-    def with_gait(self, gait: Floats) -> "Site":
+    def with_gait(self, gait: Floats) -> Site:
         return replace(self, embedded=replace(self.embedded, gait=gait))

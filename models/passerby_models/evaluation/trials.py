@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from tqdm import tqdm
@@ -28,11 +27,8 @@ from passerby_models.gait.encoders import embed
 
 RATE_HZ = 25  # of iLIDS-VID and MARS
 
-Given = TypeVar("Given")
-Made = TypeVar("Made")
 
-
-def _each(work: Callable[[Given], Made], things: Sequence[Given], title: str) -> list[Made]:
+def _each[Given, Made](work: Callable[[Given], Made], things: Sequence[Given], title: str) -> list[Made]:
     with ThreadPoolExecutor(2 * CPU_BATCH * cores()) as pool:  # calls that wait together run as one batch
         return list(tqdm(pool.map(work, things), title, len(things), disable=None))
 
@@ -69,7 +65,7 @@ def walks_of(clips: Sequence[Clip], settings: Settings, cache: Path) -> list[Wal
         files = repr([(path.name, path.stat().st_size) for path in clip.paths])
         if not (kept := cache / f"{hashlib.sha256(files.encode()).hexdigest()[:32]}.npy").exists():
             pictures = map(read_picture, clip.paths)
-            joints = pose([pose.crop(picture, np.array([0, 0, *picture.shape[1::-1]])) for picture in pictures])
+            joints = pose([pose.crop(picture, np.array([0, 0, *picture.shape[1::-1]], float)) for picture in pictures])
             np.save(draft := kept.with_suffix(".draft.npy"), joints)
             draft.replace(kept)
         return Walk(np.arange(len(clip.paths)) / RATE_HZ, np.load(kept).astype(float))

@@ -64,7 +64,10 @@ def export(path: Path) -> onnx.ModelProto:
         path.stem,
         [helper.make_tensor_value_info("images", TensorProto.UINT8, [sizes[axis] or axis for axis in ours])],
         [helper.make_tensor_value_info("vectors", TensorProto.FLOAT, None)],
-        [*model.graph.initializer, *(numpy_helper.from_array(value, name) for name, value in constants.items())],
+        [
+            *model.graph.initializer,
+            *(numpy_helper.from_array(np.asarray(value), name) for name, value in constants.items()),
+        ],
     )
     model.graph.CopyFrom(graph)
 

@@ -72,6 +72,6 @@ def check(exported: NDArray[np.float32], source: NDArray[np.float32], tolerance:
     """Refuse an export whose output differs from the source model's."""
     if exported.shape != source.shape:
         raise PasserbyError(f"the export gives shape {exported.shape} where its source model gives {source.shape}")
-    error = np.abs(exported - source).max() / max(np.abs(source).max(), 1e-6)
+    error = np.abs(exported - source).max() / np.abs(source).max(initial=1e-6)
     if not error <= tolerance:
         raise PasserbyError(f"the export differs from its source model by {error:.1%} of the output's range")

@@ -89,7 +89,7 @@ def _optigait(args: argparse.Namespace) -> None:
         print(line, flush=True)
 
 
-def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def add_commands(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
     """Add `train`, `evaluate`, `embed` and `optigait`."""
     rate = bounded(float, 0.1)
 

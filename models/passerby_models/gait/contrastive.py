@@ -47,7 +47,7 @@ def train(network: nn.Module, examples: Examples, schedule: Schedule, checkpoint
         rng = np.random.default_rng([schedule.seed, step])
         chosen = rng.choice(len(rows_of), min(schedule.batch_people, len(rows_of)), replace=False)
         rows = np.concatenate([np.resize(rng.permutation(rows_of[person]), WALKS_A_PERSON) for person in chosen])
-        walks = _augmented(inputs[rows], torch.Generator(device).manual_seed(int(rng.integers(2**63))))
+        walks = _augmented(inputs[rows.tolist()], torch.Generator(device).manual_seed(int(rng.integers(2**63))))
         return contrastive_loss(network(walks), torch.arange(len(rows), device=device) // WALKS_A_PERSON)
 
     descend(network, rates, loss_at, schedule.steps, run, checkpoint)

@@ -23,7 +23,7 @@ class Examples:
     people: Ints  # [N], numbered from 0 in the order met
     recordings: Ints  # [N], numbered across all people
 
-    def where(self, rows: Flags) -> "Examples":
+    def where(self, rows: Flags) -> Examples:
         return Examples(self.inputs[rows], np.unique(self.people[rows], return_inverse=True)[1], self.recordings[rows])
 
     def fingerprint(self) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 from fastapi import Query
 from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, Field
@@ -12,8 +12,6 @@ from passerby.errors import PasserbyError
 from passerby.gallery.sightings import Filter
 
 MAX_ID = 2**53
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 def _plus_restored(value: Any) -> Any:
@@ -44,12 +42,12 @@ def filter_of(cameras: Sequence[str], since: datetime | None, until: datetime | 
     return Filter(cameras, since.timestamp() if since else -float("inf"), until.timestamp() if until else float("inf"))
 
 
-class Page(BaseModel, Generic[T]):
+class Page[T](BaseModel):
     items: list[T]
     next_cursor: int | None = Field(None, description="Null on the last page.")
 
 
-def page(rows: Sequence[R], limit: int, cursor_of: Callable[[R], int], show: Callable[[R], T]) -> Page[T]:
+def page[R, T](rows: Sequence[R], limit: int, cursor_of: Callable[[R], int], show: Callable[[R], T]) -> Page[T]:
     """From up to `limit` + 1 rows."""
     return Page(
         items=[show(row) for row in rows[:limit]], next_cursor=cursor_of(rows[limit - 1]) if rows[limit:] else None

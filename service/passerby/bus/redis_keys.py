@@ -63,7 +63,7 @@ class Connection:
             )
             pool = self._client.connection_pool
             pool.connection_class(**pool.connection_kwargs)  # unknown options fail here, and not at first use
-        except (ValueError, TypeError, redis.RedisError):
+        except ValueError, TypeError, redis.RedisError:
             raise PasserbyError(
                 "setting redis: not an address such as redis://:PASSWORD@HOST:6379; percent-encode the password"
             ) from None

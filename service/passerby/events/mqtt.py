@@ -23,7 +23,7 @@ class MqttPublisher:
         try:
             self._url = urlsplit(url.get_secret_value())
             self._port = self._url.port or PORTS[self._url.scheme]
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise PasserbyError("setting mqtt: not an mqtt:// or mqtts:// address") from None
         self._topic = unquote(self._url.path).strip("/") or "passerby"
         self._client: Client | None = None
@@ -46,7 +46,7 @@ class MqttPublisher:
                 with self._database.writing() as db:
                     set_fact(db, CURSOR, waiting[-1].cursor)
                 self._cursor = waiting[-1].cursor
-        except (OSError, RuntimeError, ValueError):
+        except OSError, RuntimeError, ValueError:
             if self._client:
                 self._client.disconnect()
                 self._client.loop_stop()

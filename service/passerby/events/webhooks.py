@@ -50,7 +50,7 @@ class Webhook(Strict):
     def _is_a_certificate(cls, value: str | None) -> str | None:
         try:
             ssl.create_default_context(cadata=value or None)
-        except (ssl.SSLError, TypeError):
+        except ssl.SSLError, TypeError:
             raise ValueError("not a PEM certificate") from None
         return value
 
@@ -116,7 +116,7 @@ class Webhooks:
                 retry_s = min(2 * retry_s, LAST_RETRY_S) if error else FIRST_RETRY_S
 
 
-def _post(client: "httpx.Client", settings: dict[str, Any], event: Event) -> str | None:
+def _post(client: httpx.Client, settings: dict[str, Any], event: Event) -> str | None:
     import httpx
 
     (content_type, body), now = render(settings["template"], event), int(time.time())

@@ -26,7 +26,7 @@ class Role(StrEnum):
     OPERATOR = "operator"
     ADMIN = "admin"
 
-    def covers(self, other: "Role") -> bool:
+    def covers(self, other: Role) -> bool:
         return list(Role).index(self) >= list(Role).index(other)
 
 

@@ -116,7 +116,7 @@ class Database:
             try:
                 db.connection.driver_connection.executescript("PRAGMA incremental_vacuum")  # type: ignore[union-attr]
                 return not db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
-            except (sqlite3.OperationalError, DBAPIError):
+            except sqlite3.OperationalError, DBAPIError:
                 return False
 
     def used_bytes(self) -> int:

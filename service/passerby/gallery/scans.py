@@ -27,7 +27,7 @@ class Scan(Protocol):
 
     def candidates(self, probe: Floats, count: int, wanted: Flags) -> Ints: ...
 
-    def fresh(self) -> "Scan":
+    def fresh(self) -> Scan:
         """An empty one for the next block."""
 
 
@@ -47,7 +47,7 @@ class CodeScan:
     def candidates(self, probe: Floats, count: int, wanted: Flags) -> Ints:
         return nearest(self._index, probe, count, None if wanted.all() else wanted)[1]
 
-    def fresh(self) -> "CodeScan":
+    def fresh(self) -> CodeScan:
         other = CodeScan(self._index.d)
         other._index.pq, other._index.is_trained = self._index.pq, self._index.is_trained
         return other
@@ -70,7 +70,7 @@ class FlatScan:
         places = nearest(self._index, probe, asked, None)[1]
         return places[wanted[places]]
 
-    def fresh(self) -> "FlatScan":
+    def fresh(self) -> FlatScan:
         return FlatScan(self._make_index)
 
 

@@ -57,7 +57,7 @@ def train(hub: Hub) -> Trained:
 
 
 @lru_cache(maxsize=1)
-def _loaded(model: bytes) -> "OptiGait":
+def _loaded(model: bytes) -> OptiGait:
     from passerby.identity.optigait import OptiGait
 
     return OptiGait.from_bytes(model)
@@ -67,7 +67,7 @@ def forget() -> None:
     _loaded.cache_clear()
 
 
-def identify(db: Connection, question: Question) -> "Verdict":
+def identify(db: Connection, question: Question) -> Verdict:
     if not (model := db.scalar(select(schema.classifiers.c.model).where(schema.classifiers.c.name == NAME))):
         raise ConflictError("OptiGait is not trained, or was discarded when someone was erased: POST /v1/optigait")
     if not (walks := [(tracklet.walk, tracklet.camera) for tracklet in question.tracklets if tracklet.walk]):

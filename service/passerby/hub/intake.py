@@ -51,7 +51,7 @@ class Intake:
         """One bad report must not hold up the rest, so a batch that fails is halved until it stands alone."""
         try:
             ingest(self._hub, reports)
-        except (StorageError, OSError, MemoryError):
+        except StorageError, OSError, MemoryError:
             raise  # no fault of the reports
         except Exception as error:
             if len(reports) == 1:

@@ -31,11 +31,11 @@ class Question:
     seen: Sequence[Sighting] = ()
 
     @classmethod
-    def of_tracklet(cls, db: Connection, tracklet_id: str) -> "Question":
+    def of_tracklet(cls, db: Connection, tracklet_id: str) -> Question:
         return cls([sightings.tracklet(db, tracklet_id)], [sightings.one(db, tracklet_id)])
 
     @classmethod
-    def of_person(cls, db: Connection, person_id: int) -> "Question":
+    def of_person(cls, db: Connection, person_id: int) -> Question:
         if people.person(db, person_id).name:
             found = people.find_examples(db, schema.examples.c.person_id == person_id)
             return cls([example.tracklet for example in found])

@@ -44,7 +44,7 @@ class Calibration:
     gait_tail: Tail | None = None
 
     @classmethod
-    def prior(cls, encoders: Encoders, number: int = 0) -> "Calibration":
+    def prior(cls, encoders: Encoders, number: int = 0) -> Calibration:
         distance = encoders.stranger_distance
         tail = Tail.expected(1 - distance, RAW_SPREAD * distance)
         size = encoders.appearance_size
@@ -133,7 +133,7 @@ def _held_to(tail: Tail, fusion: Fusion, first: Embedded, second: Embedded) -> F
     """Thresholds come from appearance alone, so that missing gait costs nothing. Gait must then not lift these
     strangers over them any more often: if it does, it has to agree more before it speaks for a match."""
     looks, gaits = _cosines(first.appearance, second.appearance), _cosines(first.gait, second.gait)
-    limit = max(tail.threshold(CHECKED_RATE), np.quantile(looks, 1 - CHECKED_RATE))
+    limit = np.maximum(tail.threshold(CHECKED_RATE), np.quantile(looks, 1 - CHECKED_RATE))
     weights = fusion.gait_weight * first.quality * second.quality
     for neutral in np.linspace(fusion.gait_neutral, 1, 40).tolist():
         if np.quantile(looks + weights * (gaits - neutral), 1 - CHECKED_RATE) <= limit:

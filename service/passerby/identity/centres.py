@@ -31,7 +31,7 @@ class Centres:
     def restored(self, centred: Floats, camera: str) -> Floats:
         return centred / self.gains.get(camera, 1) + self.cameras.get(camera, self.site)
 
-    def with_gains(self, views: Sequence[Floats], cameras: Sequence[str], persons: Ints) -> "Centres":
+    def with_gains(self, views: Sequence[Floats], cameras: Sequence[str], persons: Ints) -> Centres:
         """A spread takes far more people to measure than a mean does."""
         crops, of = np.concatenate(views), np.repeat(cameras, [len(own) for own in views])
         usual, gains = crops.std(0), dict[str | None, Floats]()
@@ -50,7 +50,7 @@ def fit_centres(vectors: Floats, weights: Floats, cameras: Sequence[str], person
         rows[camera][person].append(row)
     means, sizes, trust = [], [], []
     for by_person in rows.values():
-        shares = [min(weights[own].sum(), 1) for own in by_person.values()]
+        shares = [min(float(weights[own].sum()), 1) for own in by_person.values()]
         looks = [np.average(vectors[own], 0, weights[own]) for own in by_person.values()]
         people = sum(distinct[own[0]] for own in by_person.values())
         means.append(np.average(looks, 0, shares))

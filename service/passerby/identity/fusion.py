@@ -22,7 +22,7 @@ class Embedded:
     def __len__(self) -> int:
         return len(self.quality)
 
-    def __getitem__(self, rows: Ints | list[int] | slice) -> "Embedded":
+    def __getitem__(self, rows: Ints | list[int] | slice) -> Embedded:
         return Embedded(self.appearance[rows], self.gait[rows], self.quality[rows])
 
     def stored(self) -> Floats:
@@ -31,7 +31,7 @@ class Embedded:
         return np.concatenate([self.appearance, quality * self.gait, quality], 1, dtype=np.float32)
 
     @classmethod
-    def pooled(cls, sums: Floats, gait_size: int) -> "Embedded":
+    def pooled(cls, sums: Floats, gait_size: int) -> Embedded:
         """One row for each sum of stored vectors: several tracklets of a person, taken together."""
         return cls(unit(sums[:, : -gait_size - 1]), unit(sums[:, -gait_size - 1 : -1]), np.minimum(sums[:, -1], 1))
 

@@ -56,7 +56,7 @@ class GaitCalibration:
         centred = self.centres.removed_from(gait, cameras)
         return unit(centred if self.whitening is None else centred @ self.whitening)
 
-    def fitted(self, walks: Walks) -> "GaitCalibration":
+    def fitted(self, walks: Walks) -> GaitCalibration:
         if len(walks.quality) < MIN_WALKS or len(set(walks.persons[walks.distinct])) < MIN_PEOPLE:
             return self
         centres = fit_centres(walks.gait, walks.quality, walks.cameras, walks.persons, walks.distinct)
@@ -76,12 +76,13 @@ class GaitCalibration:
         # For normal scores that lie `weight` deviations apart, the log odds are weight * (score - weight / 2).
         embedded = fitted.embed(walks.gait, walks.cameras)
         gaits = (embedded @ embedded.T)[others]
-        scale = looks[others].std() / max(gaits.std(), MIN_SPREAD) / max(walks.quality.mean(), USUAL_QUALITY) ** 2
+        quality = np.maximum(walks.quality.mean(), USUAL_QUALITY)
+        scale = looks[others].std() / np.maximum(gaits.std(), MIN_SPREAD) / quality**2
         return replace(fitted, fusion=Fusion(float(weight * scale), float(gaits.mean() + weight / 2 * gaits.std())))
 
 
 def _deviations(scores: Floats, others: Flags) -> Floats:
-    return (scores - scores[others].mean()) / max(scores[others].std(), 1e-3)
+    return (scores - scores[others].mean()) / np.maximum(scores[others].std(), 1e-3)
 
 
 def _pairs(likeness: Floats, cameras: Sequence[str]) -> tuple[Ints, Ints]:

@@ -66,7 +66,7 @@ class Views:
     times_s: Floats
 
     @classmethod
-    def joined(cls, parts: Sequence["Views"]) -> "Views":
+    def joined(cls, parts: Sequence[Views]) -> Views:
         arrays = [(p.keys, p.embedded.appearance, p.embedded.gait, p.embedded.quality, p.times_s) for p in parts]
         keys, looks, gaits, quality, times_s = map(np.concatenate, zip(*arrays, strict=True))
         return cls(keys, Embedded(looks, gaits, quality), times_s)
@@ -215,6 +215,6 @@ class Roster:
         self._by_person = {p: known.get(p) or judge.views_of_person(p, own) for p, own in self.examples.items()}
         self.views = Views.joined([judge.views([], []), *self._by_person.values()])
 
-    def with_examples(self, changed: Mapping[int, Sequence[Subject]]) -> "Roster":
+    def with_examples(self, changed: Mapping[int, Sequence[Subject]]) -> Roster:
         known = {person: views for person, views in self._by_person.items() if person not in changed}
         return Roster(self.judge, {**self.examples, **changed}, known)

@@ -38,7 +38,7 @@ class Tail:
         knee = float(_stretch(mean + NORMAL_KNEE * spread))
         return cls(knee, float(_stretch(mean + (NORMAL_KNEE + NORMAL_DECAY) * spread)) - knee)
 
-    def updated(self, impostors: Floats) -> "Tail":
+    def updated(self, impostors: Floats) -> Tail:
         """This prior, moved towards the observed scores as far as their number allows."""
         if len(impostors) < 1 / KNEE:
             return self

@@ -28,9 +28,9 @@ class Piece:
     person: int = 0  # 0 until it is first placed
     pinned: bool = False  # by an operator
     weighted: Floats = field(default_factory=lambda: np.zeros(0))  # the stored vector, appearance times evidence
-    continuity: dict["Piece", float] = field(default_factory=dict)
+    continuity: dict[Piece, float] = field(default_factory=dict)
 
-    def absorb(self, other: "Piece") -> None:
+    def absorb(self, other: Piece) -> None:
         looks = np.average([self.signature.appearance, other.signature.appearance], 0, [self.evidence, other.evidence])
         gait = self.signature.gait
         if walks := [gait for gait in (self.signature.gait, other.signature.gait) if isinstance(gait, Gait)]:

@@ -26,7 +26,7 @@ class Path:
     places: Floats  # [T, 3]: the box's centre x and y, and its height
 
     @classmethod
-    def of(cls, tracklet: Tracklet) -> "Path":
+    def of(cls, tracklet: Tracklet) -> Path:
         boxes = tracklet.boxes_xyxy
         places = np.column_stack([(boxes[:, :2] + boxes[:, 2:]) / 2, boxes[:, 3] - boxes[:, 1]])
         return cls(tracklet.times_s, places)

@@ -24,7 +24,7 @@ class Track:
     certain: bool = False  # the detector left no doubt at least once
     moved: bool = False
     hidden: bool = False
-    predecessor: "Track | None" = None  # set when the predecessor was cut only for its length
+    predecessor: Track | None = None  # set when the predecessor was cut only for its length
 
     views: list[Floats] = field(default_factory=list)
     clean_crops: int = 0
@@ -70,7 +70,7 @@ class Track:
                 self.views, self._view_stride = self.views[::2], self._view_stride * 2
         self.clean_crops += 1
 
-    def successor(self) -> "Track":
+    def successor(self) -> Track:
         """A fresh track that carries on where this one stops."""
         self.predecessor = None
         return Track(

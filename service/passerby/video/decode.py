@@ -102,7 +102,7 @@ def open_video(source: str) -> Iterator[tuple[InputContainer, av.VideoStream]]:
         raise _explain(error, kind) from None
 
 
-def pictures(packet: "av.Packet[av.VideoStream]") -> list[av.VideoFrame]:
+def pictures(packet: av.Packet[av.VideoStream]) -> list[av.VideoFrame]:
     """A damaged packet costs its own pictures and no others."""
     try:
         return packet.decode()

@@ -31,7 +31,7 @@ def read_photo(file: BinaryIO) -> tuple[Pixels, float] | None:
         return None
     except Image.DecompressionBombError:
         raise TooLargeError(f"the picture has more than {MAX_PIXELS // 1_000_000} million pixels") from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):
+    except OSError, ValueError, SyntaxError, EOFError, RuntimeError:
         raise PasserbyError("the picture is cut short or damaged") from None
     upright.thumbnail((KEPT_SIDE_PX, KEPT_SIDE_PX))
     return np.asarray(upright), longest_px / max(upright.size)

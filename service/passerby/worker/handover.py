@@ -3,12 +3,9 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def ahead(items: Iterable[T], depth: int, shed: Callable[[deque[T]], None] | None = None) -> Generator[T, None, None]:
+def ahead[T](items: Iterable[T], depth: int, shed: Callable[[deque[T]], None] | None = None) -> Generator[T]:
     """It starts at once. When `depth` items wait it waits too; or, given `shed`, has that make room and goes on."""
     waiting: deque[T] = deque()
     changed = threading.Condition()
@@ -32,7 +29,7 @@ def ahead(items: Iterable[T], depth: int, shed: Callable[[deque[T]], None] | Non
             endings.append(ending)
             changed.notify()
 
-    def consume() -> Generator[T, None, None]:
+    def consume() -> Generator[T]:
         try:
             while True:
                 with changed:

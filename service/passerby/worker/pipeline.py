@@ -43,12 +43,12 @@ class Pipeline:
         self._follower = Follower(camera, networks, gait, self.load.hurried)
         self._rate_hz = rate_hz
 
-    def recorded(self, frames: Iterable[Frame]) -> Generator[Update, None, None]:
+    def recorded(self, frames: Iterable[Frame]) -> Generator[Update]:
         """Lose nothing."""
         with closing(ahead(self.scout.search(steps(frames, self._rate_hz)), RECORDED_AHEAD)) as findings:
             yield from self._follower.follow(findings)
 
-    def live(self, frames: Iterable[Frame | None]) -> Generator[Update, None, None]:
+    def live(self, frames: Iterable[Frame | None]) -> Generator[Update]:
         """Never keep the decoder waiting: shed steps, and count them."""
         with closing(ahead(steps(frames, self._rate_hz), LIVE_AHEAD, self.load.drop_oldest)) as waiting:
             yield from self._follower.follow(self.scout.search(waiting))

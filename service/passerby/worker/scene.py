@@ -42,7 +42,8 @@ class Scene:
         return np.array([left, top, left + wide, top + high]) / (width, height, width, height)
 
     def _check_position(self, time_s: float, thumbnail: Pixels) -> None:
-        edges = np.hypot(*(cv2.Sobel(thumbnail, cv2.CV_32F, *axis) for axis in ((1, 0), (0, 1)))).ravel()
+        across, down = (cv2.Sobel(thumbnail, cv2.CV_32F, *axis) for axis in ((1, 0), (0, 1)))
+        edges = np.hypot(across, down, dtype=np.float32).ravel()
         if edges.std() < MIN_CONTRAST:
             return
         if self._background is None:

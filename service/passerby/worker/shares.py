@@ -62,7 +62,7 @@ class _Parent:
             with self._lock:
                 self._pipe.send(call)
                 return self._pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             os._exit(1)  # the parent was killed
 
     def heartbeat(self, statuses: Mapping[str, CameraStatus]) -> Plan:

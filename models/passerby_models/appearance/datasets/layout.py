@@ -27,7 +27,7 @@ class Split:
     query: Sequence[Clip]
     gallery: Sequence[Clip]
 
-    def among(self, people: int | None) -> "Split":
+    def among(self, people: int | None) -> Split:
         """With only the first few people on each side, and no distractors."""
         if people is None:
             return self

@@ -18,7 +18,7 @@ MARS_PARTS = ("train", "test")
 def _matrix(path: Path, name: str) -> Ints:
     try:
         return loadmat(path)[name].astype(np.int64)
-    except (KeyError, ValueError, IndexError, OSError, MatReadError):
+    except KeyError, ValueError, IndexError, OSError, MatReadError:
         raise PasserbyError(f"{path} is not a MATLAB file with the matrix {name}") from None
 
 

@@ -47,7 +47,7 @@ class Look:
     far_arm: float  # how much of it the trunk hides
     raised: float  # how far the model lifts a wrist that it cannot find
 
-    def __add__(self, other: "Look") -> "Look":
+    def __add__(self, other: Look) -> Look:
         return Look(*(own + added for own, added in zip(astuple(self), astuple(other), strict=True)))
 
 

@@ -64,7 +64,8 @@ def _fit_side(markers: Floats, names: list[str], sides: str) -> tuple[Floats, fl
     )
     forwards = np.sign(np.nanmean(np.diff(own["hip"][:, 0])))
     outwards = np.sign(np.nanmean(own["hip"][:, 2] - other["hip"][:, 2]))
-    own, other = ({joint: xyz * (forwards, 1, outwards) for joint, xyz in side.items()} for side in (own, other))
+    signs = np.array([forwards, 1, outwards])
+    own, other = ({joint: xyz * signs for joint, xyz in side.items()} for side in (own, other))
     times_s = np.arange(len(markers)) / MARKER_RATE_HZ
     curves = _curves(times_s, own, other)
 

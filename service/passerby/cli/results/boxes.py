@@ -27,7 +27,7 @@ class Rows:
     live_people: Ints  # as announced LIVE_DELAY_S after the frame
     boxes_xyxy: Floats
 
-    def __getitem__(self, which: Ints | slice) -> "Rows":
+    def __getitem__(self, which: Ints | slice) -> Rows:
         return Rows(self.frames[which], self.people[which], self.live_people[which], self.boxes_xyxy[which])
 
 
