@@ -17,6 +17,7 @@ from torchvision import transforms
 
 from passerby.config import load_settings
 from passerby.inference.catalogue import IMAGENET
+from passerby_models.appearance.checkpoint import read_tensors
 from passerby_models.appearance.datasets import market
 from passerby_models.evaluation.trials import encoder_named, retrieval_of
 
@@ -44,7 +45,7 @@ def main() -> None:
         )
     split = market.read(args.market)[0].among(args.people)
     for path in args.checkpoints:
-        tensors = torch.load(path, map_location="cpu", weights_only=True)
+        tensors = read_tensors(path)
         build = models[{16: "osnet_x0_25", 64: "osnet_x1_0"}[len(tensors["conv1.conv.weight"])]]
         (network := build(len(tensors["classifier.weight"]), pretrained=False).eval()).load_state_dict(tensors)
         query, gallery = (their_vectors(network, [c.paths[0] for c in side]) for side in (split.query, split.gallery))

@@ -5,7 +5,7 @@ import site
 import subprocess
 import sys
 
-import httpx
+import httpx2
 import pytest
 
 from tests.rig.processes import KEY, Process, environment, free_port
@@ -58,7 +58,7 @@ def test_run_and_serve_work_when_installed(tmp_path, networks, clips, source):
     assert "Person" in (tmp_path / "out/report.html").read_text()
     with Process(tmp_path, [str(command), "serve"], environment(data=tmp_path / "data", port=port), port) as server:
         key = (tmp_path / "data/admin.key").read_text().strip()
-        with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as client:
+        with httpx2.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as client:
             assert "/console/" in client.get("/").text
             statuses = [
                 client.get("/v1/people", headers={"authorization": f"Bearer {k}"}).status_code for k in (key, KEY)

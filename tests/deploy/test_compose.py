@@ -6,7 +6,7 @@ import re
 import subprocess
 from contextlib import ExitStack
 
-import httpx
+import httpx2
 import pytest
 import yaml
 from pydantic import SecretStr
@@ -80,7 +80,7 @@ def test_the_stack_follows_a_camera_and_its_metrics_are_those_of_the_alerts(tmp_
         running.enter_context(stack.process("api", 8000))
         headers = {"authorization": f"Bearer {(tmp_path / 'data' / 'admin.key').read_text().strip()}"}
         url = f"http://127.0.0.1:{stack.ports[8000]}"
-        api = running.enter_context(httpx.Client(base_url=url, headers=headers, timeout=120, trust_env=False))
+        api = running.enter_context(httpx2.Client(base_url=url, headers=headers, timeout=120, trust_env=False))
         api.post("/v1/cameras", json={"id": "west", "source": str(clips["west"])}).raise_for_status()
         eventually(lambda: api.get("/v1/tracklets").json()["items"], 180, 0.5)
         assert all(eventually(lambda name=name: stack.healthy(name)) for name in ("redis", "api", "worker"))
@@ -98,7 +98,7 @@ def test_the_demo_profile_shows_two_cameras(tmp_path, networks, clips):
     stack = Stack(tmp_path)
     with stack.process("demo", 8001) as demo:
         url, key = eventually(lambda: re.search(r"(http://\S+)#key=(\S+)", demo.log)).groups()
-        reply = httpx.get(f"{url}v1/cameras", headers={"authorization": f"Bearer {key}"}, timeout=120, trust_env=False)
+        reply = httpx2.get(f"{url}v1/cameras", headers={"authorization": f"Bearer {key}"}, timeout=120, trust_env=False)
         assert demo.stop() == 0
     assert [camera["id"] for camera in reply.json()["items"]] == ["east", "west"]
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from xml.etree import ElementTree
 
-import httpx
+import httpx2
 import uvicorn
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
@@ -64,7 +64,7 @@ def test_the_stream_resumes_and_then_follows(site):
     eventually(lambda: listening(port))
     last = site.events()[-1]
     headers = {"authorization": f"Bearer {KEY}", "last-event-id": str(last["cursor"] - 1)}
-    with httpx.stream(
+    with httpx2.stream(
         "GET", f"http://127.0.0.1:{port}/v1/events/stream", headers=headers, timeout=60, trust_env=False
     ) as reply:
         events = (json.loads(line[5:]) for line in reply.iter_lines() if line.startswith("data:"))

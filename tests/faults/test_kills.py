@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from datetime import UTC, datetime
 
-import httpx
+import httpx2
 import psutil
 import pytest
 
@@ -31,7 +31,7 @@ class Operator:
         name = f"Person {number}"
         try:
             reply = self._cluster.enrol(name, self._reports[number], **{"idempotency-key": name})
-        except httpx.TransportError:
+        except httpx2.TransportError:
             return
         if reply.status_code != 404:  # else it is still on the bus
             self.enrolled[name] = reply.raise_for_status().json()["person_id"]

@@ -1,6 +1,8 @@
 """Downloads against a loopback server, and the exports against real pictures."""
 
 import hashlib
+import os
+import pickle
 import shutil
 import socket
 import threading
@@ -24,6 +26,7 @@ from passerby.inference.networks import Networks
 from passerby.inference.sessions import Runtime
 from passerby.tracking.boxes import iou
 from passerby_models.appearance import osnet
+from passerby_models.appearance.checkpoint import read_tensors
 from tests.rig.scenes import picture, who_is_where
 from tests.rig.weights import STANDARD, WEIGHTS
 
@@ -80,9 +83,27 @@ def test_an_unknown_model_is_refused_with_those_that_exist():
 
 def test_osnet_loads_a_wrapped_and_prefixed_checkpoint(library, tmp_path):
     plain = WEIGHTS / "osnet_x1_0_msmt17.pt"
-    torch.save({"state_dict": {f"module.{name}": t for name, t in torch.load(plain).items()}}, tmp_path / "wrapped.pth")
+    prefixed = {f"module.{name}": tensor for name, tensor in read_tensors(plain).items()}
+    torch.save({"state_dict": prefixed, "epoch": 60}, tmp_path / "wrapped.pth")
     crop = torch.rand(1, 3, 256, 128)
     assert torch.equal(osnet.load(plain).eval()(crop), osnet.load(tmp_path / "wrapped.pth").eval()(crop))
+
+
+@pytest.mark.parametrize("form", ["zip", "legacy", "bare"])
+def test_a_checkpoint_cannot_run_code(tmp_path, form):
+    class MakesFolder:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "made"),)
+
+    path = tmp_path / "osnet.pth"
+    if form == "bare":
+        path.write_bytes(pickle.dumps(MakesFolder()))
+    else:
+        torch.save({"conv1.conv.weight": MakesFolder()}, path, _use_new_zipfile_serialization=form == "zip")
+    with pytest.raises(PasserbyError, match="plain tensors") as refused:
+        osnet.load(path)
+    assert "mkdir is not part of a tensor" in str(refused.value.__cause__)
+    assert not (tmp_path / "made").exists()
 
 
 @pytest.mark.parametrize(("width", "ain"), [(0.5, False), (0.75, True)])

@@ -9,7 +9,7 @@ import sys
 import time
 from pathlib import Path
 
-import httpx
+import httpx2
 
 from tests.rig.weights import CACHE, ROOT, STANDARD, WEIGHTS
 
@@ -105,7 +105,7 @@ class Server(Process):
         env = environment(**{"data": self.data, "api_key": KEY, "port": port, **settings})
         super().__init__(folder, ["passerby", "serve", *sources], env, port)
         self.url = f"http://127.0.0.1:{port}"
-        self.api = httpx.Client(
+        self.api = httpx2.Client(
             base_url=self.url, headers={"authorization": f"Bearer {KEY}"}, timeout=120, trust_env=False
         )
 

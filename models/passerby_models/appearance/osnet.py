@@ -4,10 +4,10 @@ from collections import OrderedDict
 from collections.abc import Mapping
 from pathlib import Path
 
-import torch
 from torch import Tensor, nn
 
 from passerby.errors import PasserbyError
+from passerby_models.appearance.checkpoint import read_tensors
 
 FULL_WIDTHS = (64, 256, 384, 512)
 STREAMS = 4
@@ -94,7 +94,7 @@ _RENAMED = {
 
 
 def _our_name(name: str) -> str:
-    name = "^" + name.removeprefix("module.")
+    name = "^" + name
     for theirs, ours in _RENAMED.items():
         name = name.replace(theirs, ours)
     return name[1:]
@@ -110,7 +110,6 @@ def from_tensors(tensors: Mapping[str, Tensor]) -> OSNet:
 
 def load(path: Path) -> OSNet:
     try:
-        saved = torch.load(path, map_location="cpu", weights_only=True)
-        return from_tensors(saved.get("state_dict", saved))
+        return from_tensors(read_tensors(path))
     except Exception as error:  # a damaged pickle can raise nearly anything
         raise PasserbyError(f"{path} is corrupt, or is not an OSNet checkpoint of plain tensors") from error

@@ -7,7 +7,7 @@ import time
 import unicodedata
 from pathlib import Path
 
-import httpx
+import httpx2
 
 from passerby.cli.shell import settings_from
 from passerby.config import redact
@@ -21,11 +21,11 @@ def _visible(paths: list[Path]) -> list[Path]:
     return sorted(path for path in paths if not path.name.startswith(".") and path.name.lower() not in CLUTTER)
 
 
-def _call(server: httpx.Client, method: str, path: str, **request: object) -> httpx.Response:
+def _call(server: httpx2.Client, method: str, path: str, **request: object) -> httpx2.Response:
     try:
         while (reply := server.request(method, path, **request)).status_code == 429:  # type: ignore[arg-type]
             time.sleep(1)
-    except httpx.HTTPError:
+    except httpx2.HTTPError:
         raise PasserbyError(f"no server answers at {redact(str(server.base_url))}") from None
     if reply.status_code in (401, 403) or "json" not in reply.headers.get("content-type", ""):
         raise PasserbyError(
@@ -34,7 +34,7 @@ def _call(server: httpx.Client, method: str, path: str, **request: object) -> ht
     return reply
 
 
-def _enrol_person(server: httpx.Client, folder: Path, basis: str | None) -> int:
+def _enrol_person(server: httpx2.Client, folder: Path, basis: str | None) -> int:
     """Each file goes by itself, so that one poor picture does not cost the others. Return how many were refused."""
     name, refused = unicodedata.normalize("NFC", folder.name).strip(), 0
     namesakes = _call(server, "GET", "/v1/people", params={"name": name, "limit": 500}).json().get("items", [])
@@ -79,7 +79,7 @@ def enrol(args: argparse.Namespace) -> None:
     if not (folders := _visible([path for path in args.folder.iterdir() if path.is_dir()])):
         raise PasserbyError(f"{args.folder} must hold a folder for each person")
     headers = {b"authorization": f"Bearer {settings.api_key.get_secret_value()}".encode()}
-    with httpx.Client(
+    with httpx2.Client(
         base_url=args.url or f"http://{settings.host}:{settings.port}",
         headers=headers,
         timeout=600,

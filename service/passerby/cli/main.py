@@ -4,9 +4,12 @@ import argparse
 import multiprocessing
 import os
 import sys
+import threading
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+
+from tqdm import tqdm
 
 from passerby.cli.shell import add_settings, run_command
 from passerby.config import Settings
@@ -72,6 +75,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main() -> None:
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # for BLAS and FAISS: cameras already spread over the cores
+    tqdm.set_lock(threading.RLock())  # its own is a named semaphore, which the exit below would leave behind
     status = 0
     try:
         run_command(build_parser())

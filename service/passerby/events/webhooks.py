@@ -21,7 +21,7 @@ from passerby.gallery.database import Database
 from passerby.gallery.schema import webhooks
 
 if TYPE_CHECKING:
-    import httpx
+    import httpx2
 
 MAX_WEBHOOKS = 20
 TIMEOUT_S = 10.0
@@ -93,11 +93,11 @@ class Webhooks:
                 self._senders[row.id].start()
 
     def _send(self, row: Row[Any]) -> None:
-        import httpx  # slow to load, and most starts have no use for it
+        import httpx2  # slow to load, and most starts have no use for it
 
         settings, retry_s = row.settings, FIRST_RETRY_S
         trust = ssl.create_default_context(cadata=settings["ca_certificate"] or None)
-        with httpx.Client(timeout=TIMEOUT_S, verify=trust, trust_env=False) as client:
+        with httpx2.Client(timeout=TIMEOUT_S, verify=trust, trust_env=False) as client:
             while not self._stopped.is_set():
                 with self._database.reading() as db:  # one at a time, so that nobody erased is sent from memory
                     if not (state := db.execute(select(webhooks).where(webhooks.c.id == row.id)).first()):
@@ -116,8 +116,8 @@ class Webhooks:
                 retry_s = min(2 * retry_s, LAST_RETRY_S) if error else FIRST_RETRY_S
 
 
-def _post(client: httpx.Client, settings: dict[str, Any], event: Event) -> str | None:
-    import httpx
+def _post(client: httpx2.Client, settings: dict[str, Any], event: Event) -> str | None:
+    import httpx2
 
     (content_type, body), now = render(settings["template"], event), int(time.time())
     headers = {"content-type": content_type, "webhook-id": event.id, "webhook-timestamp": str(now)}
@@ -127,5 +127,5 @@ def _post(client: httpx.Client, settings: dict[str, Any], event: Event) -> str |
     try:
         with client.stream("POST", settings["url"], content=body, headers=headers) as reply:
             return None if reply.is_success else f"the receiver answered {reply.status_code}"
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         return f"the receiver cannot be reached ({type(error).__name__})"

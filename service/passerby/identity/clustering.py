@@ -54,9 +54,9 @@ def cluster(nodes: Nodes, calibration: Calibration, people: float) -> Ints:
 
     def odds(rows: Ints | slice) -> Floats:
         """How much rarer than chance each pair is. Continuity counts for less as looks become better known."""
-        lesser = np.maximum(np.minimum(evidence[rows, None], evidence), SCRAP)
+        lesser = evidence.clip(max=evidence[rows, None]).clip(SCRAP)
         looks = tail.surprise(probes[rows] @ stored.T) - np.log(np.minimum(lesser, WELL_KNOWN))
-        believed = np.where(continuity[rows] >= FOLLOWS, FOLLOWS, np.minimum(continuity[rows], MAX_CONTINUITY))
+        believed = np.where(continuity[rows] >= FOLLOWS, FOLLOWS, continuity[rows].clip(max=MAX_CONTINUITY))
         return looks + CONTINUITY_WORTH / np.sqrt(lesser) * believed
 
     def join(keep: int, drop: int) -> None:

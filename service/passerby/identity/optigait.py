@@ -83,7 +83,7 @@ def vote_shares(chances: Floats) -> Floats:
 
 
 def _body(features: Floats) -> Floats:
-    return np.log(np.maximum(np.median(features[:, BODY], axis=0), 1e-3))
+    return np.log(np.median(features[:, BODY], axis=0).clip(1e-3))
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,17 +39,17 @@ class Web:
         return self.url
 
     def save(self, target: Path) -> None:
-        import httpx  # only a first start needs it
+        import httpx2  # only a first start needs it
 
         try:
-            with httpx.stream("GET", self.url, follow_redirects=True, timeout=SILENCE_S) as reply:
+            with httpx2.stream("GET", self.url, follow_redirects=True, timeout=SILENCE_S) as reply:
                 if not reply.is_success:
                     raise UnavailableError(f"HTTP {reply.status_code}")
                 size = int(reply.headers.get("content-length", 0))
                 with target.open("wb") as file, tqdm.wrapattr(file, "write", size, desc=target.name[:40]) as counted:
                     for chunk in reply.iter_bytes():
                         counted.write(chunk)
-        except httpx.HTTPError:
+        except httpx2.HTTPError:
             raise UnavailableError("unreachable") from None
 
 

@@ -28,21 +28,26 @@ def centres(boxes: Floats) -> Floats:
 
 
 def shared_areas(a: Floats, b: Floats) -> Floats:
-    """[A, B]"""
-    sides = np.minimum(a[:, None, 2:], b[None, :, 2:]) - np.maximum(a[:, None, :2], b[None, :, :2])
-    return np.maximum(sides[..., 0], 0) * np.maximum(sides[..., 1], 0)
+    """Of each box in `a` with its counterpart in `b`."""
+    sides = (a[..., 2:].clip(max=b[..., 2:]) - a[..., :2].clip(b[..., :2])).clip(0)
+    return sides[..., 0] * sides[..., 1]
+
+
+def paired_iou(a: Floats, b: Floats) -> Floats:
+    shared = shared_areas(a, b)
+    return shared / (areas(a) + areas(b) - shared + 1e-6)
 
 
 def iou(a: Floats, b: Floats) -> Floats:
-    shared = shared_areas(a, b)
-    return shared / (areas(a)[:, None] + areas(b)[None] - shared + 1e-6)
+    """[A, B]"""
+    return paired_iou(a[:, None], b)
 
 
 def covered(boxes: Floats) -> Floats:
     """The share of each box behind others. Whoever's feet are lower in the picture is nearer the camera."""
     nearer = boxes[None, :, 3] > (boxes[:, 3] - LEVEL * heights(boxes))[:, None]
     np.fill_diagonal(nearer, False)
-    return np.minimum((shared_areas(boxes, boxes) * nearer).sum(1) / areas(boxes), 1)
+    return np.minimum((shared_areas(boxes[:, None], boxes) * nearer).sum(1) / areas(boxes), 1)
 
 
 def cut_off(boxes: Floats, frame_hw: tuple[int, int]) -> Flags:

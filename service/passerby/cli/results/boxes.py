@@ -67,12 +67,11 @@ def rows_of(outcomes: Sequence[Outcome], frame_times_s: Floats, size_hw: tuple[i
 
 
 def _hidden(rows: Rows) -> np.ndarray:
-    hidden, boxes, areas = np.zeros(len(rows.frames), bool), rows.boxes_xyxy, geometry.areas(rows.boxes_xyxy)
+    hidden, boxes = np.zeros(len(rows.frames), bool), rows.boxes_xyxy
     apart = 1
     while len(a := np.flatnonzero(rows.frames[apart:] == rows.frames[:-apart])):
         b = a + apart
-        shared = (np.minimum(boxes[a, 2:], boxes[b, 2:]) - np.maximum(boxes[a, :2], boxes[b, :2])).clip(0).prod(1)
-        overlap = shared / (areas[a] + areas[b] - shared)
+        overlap = geometry.paired_iou(boxes[a], boxes[b])
         hidden[np.where(boxes[a, 3] < boxes[b, 3], a, b)[overlap > HIDDEN_IOU]] = True
         hidden[a[overlap > CONFUSED_IOU]] = hidden[b[overlap > CONFUSED_IOU]] = True
         apart += 1
