@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import batched
 
 import numpy as np
 import torch
@@ -32,8 +33,8 @@ class Crops:
         """[crops, D] unit vectors."""
         found = []
         encoder.to(device, memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
-        for first in range(0, len(self.jpegs), TOGETHER):
-            pictures = on(device, [resize(from_jpeg(j), encoder.size_hw) for j in self.jpegs[first:][:TOGETHER]])
+        for jpegs in batched(self.jpegs, TOGETHER, strict=False):
+            pictures = on(device, [resize(from_jpeg(jpeg), encoder.size_hw) for jpeg in jpegs])
             with in_half_precision(device):
                 found.append(encoder(pictures[:, None] if encoder.takes_clips else pictures).float().cpu().numpy())
         return unit(np.concatenate(found))

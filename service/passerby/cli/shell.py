@@ -33,6 +33,7 @@ def settings_from(args: argparse.Namespace) -> Settings:
 
 
 def run_command(parser: argparse.ArgumentParser) -> None:
+    parser.suggest_on_error = True
     args = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("passerby").setLevel(logging.INFO)

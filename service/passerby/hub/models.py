@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import batched
 
 from sqlalchemy import Connection, select, update
 from tqdm import tqdm
@@ -101,9 +102,9 @@ def _embed_again(database: Database, networks: Networks) -> None:
         log.info("the models have changed: embedding %d stored tracklets again", total)
     with tqdm(total=total, desc="embedding", disable=not total or None) as progress:
         for embed, stale in ((_embed_examples, example_ids), (_embed_sightings, rows)):
-            for first in range(0, len(stale), TOGETHER):
+            for batch in batched(stale, TOGETHER, strict=False):
                 with database.writing() as db:
-                    embed(db, networks, batch := stale[first : first + TOGETHER])
+                    embed(db, networks, batch)
                 progress.update(len(batch))
     with database.writing() as db:
         set_fact(db, EMBEDDED, id)

@@ -24,7 +24,7 @@ Array = NDArray[Any]
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def session_options(threads: int) -> onnxruntime.SessionOptions:
