@@ -15,7 +15,7 @@ from passerby.hub.replay import replay
 from passerby.inference.catalogue import Role
 from passerby.inference.detector import COMMON_HW
 from passerby.inference.library import Library
-from passerby.inference.networks import Networks
+from passerby.inference.networks import Networks, open_export
 from passerby.inference.sessions import GPU_BATCH_SIZES, Runtime
 from passerby.video.recording import Recording
 from passerby.worker.recorded import open_reports
@@ -35,7 +35,7 @@ def main() -> None:
     networks = Networks(exports, runtime)
     detector = networks.detector
     for role, export in exports.items():
-        network = runtime.open(export.gpu_path if runtime.on_gpu else export.cpu_path, 1)
+        network = open_export(export, runtime, 1)
         wide_hw = detector.input_size(COMMON_HW, detector.scale_for(COMMON_HW, detector.zooms[0]))
         for size in GPU_BATCH_SIZES:
             network(

@@ -10,6 +10,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
+import onnxruntime
 import pytest
 import torch
 
@@ -23,7 +24,7 @@ from passerby.inference.catalogue import Role, named
 from passerby.inference.download import Published, Web
 from passerby.inference.library import Library
 from passerby.inference.networks import Networks
-from passerby.inference.sessions import Runtime
+from passerby.inference.sessions import CPU, CUDA, Runtime
 from passerby.tracking.boxes import iou
 from passerby_models.appearance import osnet
 from passerby_models.appearance.checkpoint import read_tensors
@@ -130,3 +131,14 @@ def test_the_fast_copies_agree_with_the_exact_ones_on_real_people(library, clips
         n.appearance([pixels[int(b[1]) : int(b[3]), int(b[0]) : int(b[2])] for b in boxes]) for n in (exact, fast)
     )
     assert (looks * fast_looks).sum(1).min() > 0.995
+
+
+@pytest.mark.filterwarnings("ignore:Specified provider")
+def test_cuda_that_is_listed_but_does_not_load_is_refused_or_leaves_the_cpus_own_graphs(networks, monkeypatch):
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [CUDA, CPU])
+    with pytest.raises(PasserbyError, match="did not become active"):
+        Networks(networks.exports, Runtime("cuda"))
+    fallen = Networks(networks.exports, Runtime("auto"))
+    crops = list(np.random.default_rng(0).integers(0, 256, (2, 256, 128, 3), np.uint8))
+    assert fallen.device == "cpu"
+    np.testing.assert_allclose(fallen.appearance(crops), networks.appearance(crops), atol=1e-6)

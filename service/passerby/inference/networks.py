@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 def open_export(export: Export, runtime: Runtime, cpu_batch: int = CPU_BATCH) -> Network:
-    return runtime.open(export.gpu_path if runtime.on_gpu else export.cpu_path, cpu_batch)
+    return runtime.open(export.cpu_path, cpu_batch, export.gpu_path)
 
 
 class Networks:

@@ -131,16 +131,19 @@ class Runtime:
         self._cpu_slots = threading.Semaphore(max(cores() // self._threads, 1))
         self._gpu_slots = threading.Semaphore(GPU_SLOTS)
 
-    def open(self, graph: Path | bytes, cpu_batch: int) -> Network:
-        providers = [(CUDA, {"cudnn_conv_algo_search": "HEURISTIC"}), CPU] if self.on_gpu else [CPU]
-        session = onnxruntime.InferenceSession(graph, session_options(self._threads), providers=providers)
-        # ONNX Runtime lists CUDA even where it cannot load it, and then falls back without raising.
-        self.on_gpu = CUDA in session.get_providers()
-        if self._required and not self.on_gpu:
-            raise PasserbyError("device is cuda, but CUDA did not become active: check the driver with nvidia-smi")
+    def open(self, graph: Path | bytes, cpu_batch: int, gpu_graph: Path | None = None) -> Network:
+        options = session_options(self._threads)
         if self.on_gpu:
-            session.disable_fallback()
-            network = Network(session, self._gpu_slots, GPU_BATCH_SIZES)
-            network.warm_up()
-            return network
+            providers = [(CUDA, {"cudnn_conv_algo_search": "HEURISTIC"}), CPU]
+            session = onnxruntime.InferenceSession(gpu_graph or graph, options, providers=providers)
+            # ONNX Runtime lists CUDA even where it cannot load it, and then falls back without raising.
+            if CUDA in session.get_providers():
+                session.disable_fallback()
+                network = Network(session, self._gpu_slots, GPU_BATCH_SIZES)
+                network.warm_up()
+                return network
+            if self._required:
+                raise PasserbyError("device is cuda, but CUDA did not become active: check the driver with nvidia-smi")
+            self.on_gpu = False
+        session = onnxruntime.InferenceSession(graph, options, providers=[CPU])
         return Network(session, self._cpu_slots, range(1, cpu_batch + 1))
