@@ -5,26 +5,16 @@ on cosines: the order is the same, higher is better, and "below the threshold" b
 """
 
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 
+from passerby.config import FusionRule
 from passerby.errors import PasserbyError
 from passerby.identity.fusion import Embedded, Fusion, unit
 from passerby.records import Floats
 
-RULE_NAMES = (
-    "calibrated",
-    "appearance",
-    "gait",
-    "concat",
-    "concat_conditional",
-    "pca_concat",
-    "pca_concat_conditional",
-    "average",
-    "average_conditional",
-    "threshold",
-    "threshold_conditional",
-)
+RULE_NAMES: tuple[str, ...] = get_args(FusionRule)
 PCA_SIZE = 128  # eq. 8
 CONCAT_WEIGHT = 0.45  # the paper's best for OSNet
 SCORE_WEIGHT = 0.4  # what that weight comes to on cosines: 0.45² / (0.45² + 0.55²)
