@@ -1,6 +1,8 @@
 """The running server, less its HTTP: the hub, and the threads that feed and tend it."""
 
+import ctypes
 import logging
+import platform
 import threading
 import time
 from collections.abc import Callable
@@ -128,6 +130,8 @@ class Service:
         if self.hub.sample.due(time.time()):
             started_s = time.monotonic()
             recalibrate(self.hub)
+            if platform.libc_ver()[0] == "glibc":  # it would keep what a calibration frees, and more each time
+                ctypes.CDLL(None).malloc_trim(0)
             self.stopped.wait(CALIBRATION_REST * (time.monotonic() - started_s))
 
     def _seal(self) -> None:
