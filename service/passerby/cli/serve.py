@@ -19,6 +19,7 @@ from passerby.config import Camera, Settings, describe
 from passerby.errors import PasserbyError
 from passerby.gallery.access import Role
 from passerby.gallery.database import Database
+from passerby.hub import heap
 from passerby.hub.models import open_networks
 from passerby.hub.service import Service
 from passerby.video.decode import Kind, kind_of
@@ -74,6 +75,7 @@ def _first_key(service: Service) -> None:
 
 def run_server(settings: Settings, fragment: str = "") -> None:
     os.umask(0o077)
+    heap.share_among_threads()
     with closing(Database(settings.data)) as database, _listen(settings) as listener:
         networks = open_networks(database, settings)
         gc.disable()  # a large gallery loads as a million objects, and none is garbage

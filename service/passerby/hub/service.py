@@ -1,8 +1,6 @@
 """The running server, less its HTTP: the hub, and the threads that feed and tend it."""
 
-import ctypes
 import logging
-import platform
 import threading
 import time
 from collections.abc import Callable
@@ -16,7 +14,7 @@ from passerby.errors import PasserbyError
 from passerby.events.webhooks import Webhooks
 from passerby.gallery.access import Access
 from passerby.gallery.database import Database
-from passerby.hub import classifier, erasure
+from passerby.hub import classifier, erasure, heap
 from passerby.hub.cameras import Cameras
 from passerby.hub.hub import Hub
 from passerby.hub.imports import Imports
@@ -130,8 +128,7 @@ class Service:
         if self.hub.sample.due(time.time()):
             started_s = time.monotonic()
             recalibrate(self.hub)
-            if platform.libc_ver()[0] == "glibc":  # it would keep what a calibration frees, and more each time
-                ctypes.CDLL(None).malloc_trim(0)
+            heap.trim()
             self.stopped.wait(CALIBRATION_REST * (time.monotonic() - started_s))
 
     def _seal(self) -> None:
