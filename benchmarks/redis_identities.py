@@ -19,7 +19,7 @@ from passerby.config import Camera, Settings
 from passerby.gallery import sightings
 from passerby.gallery.database import Database
 from passerby.hub.recalibration import recalibrate
-from passerby.hub.replay import TICK_S, Outcome
+from passerby.hub.replay import TICK_S, Announcement, Outcome
 from passerby.hub.service import Service
 from passerby.inference.networks import Networks
 from tests.faults.cluster import Repeating
@@ -50,7 +50,10 @@ class SetUp:
         self.take_all()
         recalibrate(self.service.hub)
         with self.service.database.reading() as db:
-            outcomes = [Outcome(later(whole, -start_s), seen.person_id, []) for seen, whole in sightings.whole(db)]
+            outcomes = [
+                Outcome(later(whole, -start_s), [Announcement(0, seen.person_id)])
+                for seen, whole in sightings.whole(db)
+            ]
         for camera, (frame_times_s, size_hw) in footage.cameras.items():
             rows = rows_of([found for found in outcomes if found.tracklet.camera == camera], frame_times_s, size_hw)
             write_mot(out / f"{camera}.txt", rows, rows.people)
