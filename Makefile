@@ -51,9 +51,9 @@ tools:
 	$(PYTHON) -m venv .venv
 
 .venv/runs: pyproject.toml | .venv/bin/pip
-	$(BIN)/pip install -q --no-compile -e '.[cpu,models]'
+	$(BIN)/pip install -q -e '.[cpu,models]'
 	touch $@
 
 .venv/tests: pyproject.toml | .venv/bin/pip
-	$(BIN)/pip install -q --no-compile -e '.[cpu,models,dev]'
+	$(BIN)/pip install -q -e '.[cpu,models,dev]'
 	touch $@ .venv/runs

@@ -1,6 +1,7 @@
 """The passerby command. Each command imports what it needs when it runs, so that --help is instant."""
 
 import argparse
+import gc
 import multiprocessing
 import os
 import sys
@@ -8,6 +9,7 @@ import threading
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from types import ModuleType
 
 from tqdm import tqdm
 
@@ -19,6 +21,15 @@ MODELS = ("models", "weights", "cache", "device")
 SERVER = [name for name in Settings.model_fields if name not in ("api_key", "cameras", "capacity")]
 
 
+def _load(module: str) -> ModuleType:
+    """The libraries leave no garbage, and searching them for it would take a sixth of their loading time."""
+    gc.disable()
+    loaded = import_module(f"passerby.cli.{module}")
+    gc.freeze()
+    gc.enable()
+    return loaded
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="passerby", description="Re-identify people across cameras, by appearance and gait."
@@ -28,7 +39,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     def command(name: str, module: str, summary: str, *settings: str) -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=summary, description=summary)
-        added.set_defaults(run=lambda args: getattr(import_module(f"passerby.cli.{module}"), name)(args))
+        added.set_defaults(run=lambda args: getattr(_load(module), name)(args))
         if settings:
             add_settings(added, *settings)
         return added

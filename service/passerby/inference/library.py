@@ -43,6 +43,7 @@ class Library:
         self.exports = cache / "models"
         self._downloads = cache / "downloads"
         self._weights = weights
+        self._checked: set[Path] = set()
 
     def provide(self, choice: str, prefer: Collection[str] = (), roles: Iterable[Role] = Role) -> Mapping[Role, Export]:
         """Return an export for each role. Where the choice leaves room, models named in `prefer` win."""
@@ -65,8 +66,9 @@ class Library:
     def _find(self, stem: str) -> Path | None:
         for folder in filter(None, (self._weights, self.exports)):
             for path in folder.rglob(f"{stem}.*.onnx"):
-                if path.name != export_name(stem, path.read_bytes()):
+                if path not in self._checked and path.name != export_name(stem, path.read_bytes()):
                     raise PasserbyError(f"{path} is corrupt: its checksum is wrong; delete or replace it")
+                self._checked.add(path)
                 return path
         return None
 
