@@ -4,6 +4,7 @@ import re
 
 import pytest
 from fastapi.testclient import TestClient
+from opentelemetry import trace
 
 from passerby.api.app import specification
 from tests.rig.openapi import written
@@ -157,3 +158,16 @@ def test_a_stored_password_is_not_sent_to_another_host(new_site):
         api.patch("/v1/cameras/gate", json={"source": "rtsp://192.0.2.1/b", "paused": True}).json()["state"] == "paused"
     )
     assert api.patch("/v1/cameras/gate", json={"source": "rtsp://192.0.2.2/b"}).status_code == 422
+
+
+def test_a_hosts_tracing_agent_is_told_of_no_request(site, monkeypatch):
+    asked = []
+
+    class Agent(trace.TracerProvider):
+        def get_tracer(self, name, *args, **kwargs):
+            asked.append(name)
+            return trace.NoOpTracer()
+
+    monkeypatch.setattr(trace, "get_tracer_provider", Agent)
+    assert site.api.get("/v1/people", params={"name": "Visitor"}).status_code == 200
+    assert not asked

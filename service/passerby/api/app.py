@@ -56,7 +56,12 @@ def specification(app: FastAPI) -> dict[str, Any]:
 
 def create_app() -> FastAPI:
     """Its routes work once `attach` has given it a service."""
-    app = FastAPI(openapi_url=None, generate_unique_id_function=lambda route: route.name)
+    app = FastAPI(
+        openapi_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        # A host's OpenTelemetry agent would be given each query string, and the names in it.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+    )
     app.add_middleware(_SafeHeaders)
     problems.install(app)
     described = guarded_router("health", prefix="")
