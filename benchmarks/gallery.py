@@ -15,6 +15,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # as the passerby command does
+
 import faiss
 import numpy as np
 import psutil

@@ -18,7 +18,7 @@ from passerby.gallery.sightings import column
 from passerby.identity.calibration import Calibration
 from passerby.records import Floats
 
-READ_TOGETHER = 2048  # each read is short, so that none holds up the scrubbing of the log
+READ_TOGETHER = 4096  # each read is short, so that none holds up the scrubbing of the log
 READ_AHEAD = 3
 Columns = list[tuple[Any, ...]]
 _VECTORS = (
@@ -55,12 +55,12 @@ def entries(
 
 
 def build_index(database: Database, calibration: Calibration, gpu: bool) -> SightingIndex:
-    """One thread reads and one embeds. SQLite gives up the GIL at each row, so more are slower."""
+    """One thread reads and two embed. SQLite gives up the GIL at each row, so more readers are slower."""
     index = SightingIndex(calibration.stored_size, partial(usual_scan, gpu=gpu))
     with database.reading() as db:
         low, high = (db.scalar(select(end(column.row))) or 0 for end in (func.min, func.max))
     waiting = deque[Future[Entries]]()
-    with ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(2) as pool:
         for first in range(low, high + 1, READ_TOGETHER):
             with database.reading() as db:
                 if columns := _read(db, column.row.between(first, first + READ_TOGETHER - 1)):

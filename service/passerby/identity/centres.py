@@ -22,10 +22,11 @@ class Centres:
     def removed_from(self, vectors: Floats, cameras: Sequence[str | None]) -> Floats:
         rows = {camera: row for row, camera in enumerate(dict.fromkeys(cameras))}
         means = np.array([*(self.cameras.get(camera, self.site) for camera in rows), self.site])
-        codes = [rows[camera] for camera in cameras]
+        codes = np.fromiter(map(rows.__getitem__, cameras), int)
         centred = vectors - means[codes]
         if self.gains and rows:
-            centred *= np.array([self.gains.get(camera, np.ones_like(self.site)) for camera in rows])[codes]
+            ones = np.ones_like(self.site)
+            centred *= np.array([self.gains.get(camera, ones) for camera in rows])[codes]
         return centred
 
     def restored(self, centred: Floats, camera: str) -> Floats:

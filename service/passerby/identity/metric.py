@@ -44,8 +44,10 @@ def project(vectors: Floats, projection: Floats) -> Floats:
     """A square one is triangular, so its zeros are skipped. SciPy's own product for that would hold the GIL."""
     if projection.shape[0] != projection.shape[1]:
         return vectors @ projection
-    ends = range(BAND, len(projection) + BAND, BAND)
-    return np.hstack([vectors[:, :end] @ projection[:end, end - BAND : end] for end in ends])
+    projected = np.empty(vectors.shape, np.result_type(vectors, projection))
+    for end in range(BAND, len(projection) + BAND, BAND):
+        np.matmul(vectors[:, :end], projection[:end, end - BAND : end], out=projected[:, end - BAND : end])
+    return projected
 
 
 def fit_projection(
@@ -116,9 +118,11 @@ def _neighbours(embedded: Floats, scenes: Ints, apart: Ints) -> tuple[Ints, Ints
     for side in (same_scene, ~same_scene):
         own = np.where(side, alike, -1)
         near |= own >= np.maximum(np.partition(own, -rank, 1)[:, -rank, None], floor)
-    near &= near.T
+    a, b = np.nonzero(near)
+    a, b = np.compress((a < b) & near[b, a], [a, b], 1)
     # Whoever was seen beside one of a tracklet's neighbours is no neighbour of it.
     beside = scipy.sparse.coo_array((np.ones(len(apart)), apart.T), alike.shape)
-    doubted = (scipy.sparse.csr_array(near) @ (beside + beside.T)).toarray() > 0
-    a, b = np.nonzero(np.triu(near & ~doubted & ~doubted.T))
-    return a, b
+    mutual = scipy.sparse.coo_array((np.ones(len(a)), (a, b)), alike.shape)
+    doubted = ((mutual + mutual.T) @ (beside + beside.T)).astype(bool).toarray()
+    trusted = ~doubted[a, b] & ~doubted[b, a]
+    return a[trusted], b[trusted]
