@@ -58,7 +58,8 @@ class _Block:
             if self.sealed < self.count:
                 sealed[:] = False
                 places = np.concatenate([places, nearest(self.fine, probe, count, wanted)[1]])
-            decoded = (self.codes()[places] @ probe - 127 * probe.sum()) / 127.5  # each from -1 to 1
+            codes = self.codes().take(places, 0).astype(np.float32)
+            decoded = (codes @ probe - 127 * probe.sum()) / 127.5  # each from -1 to 1
             return decoded, self.rows[places]
         scores, places = nearest(self.fine, probe, count, wanted)
         return scores, self.rows[places]
