@@ -18,7 +18,7 @@ from passerby.identity.matching import Candidate, Judgement, Subject
 from passerby.identity.rules import Rule
 from passerby.records import Gait, Signature, Tracklet
 
-SPARE = 30  # candidates beyond those asked for, since the index's scores are rounded
+SPARE = 12  # candidates beyond those asked for, since the index's scores are rounded
 OTHER_RULE_CANDIDATES = 200  # from each of appearance, gait and their mix
 POOLED_TRACKLETS = 20
 
