@@ -2125,7 +2125,7 @@ paths:
       tags:
       - health
       summary: Ready
-      description: 'Readiness: 503 while reports cannot be taken or stored.'
+      description: 'Readiness: 503 while reports cannot be taken, stored or indexed.'
       operationId: ready
       responses:
         '200':

@@ -20,7 +20,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")  # as the passerby command does
 import faiss
 import numpy as np
 import psutil
-from sqlalchemy import insert
+from sqlalchemy import insert, select
 
 from passerby import codec
 from passerby.config import load_settings
@@ -32,6 +32,7 @@ from passerby.hub import search
 from passerby.hub.hub import Hub, subject_of
 from passerby.hub.ingest import ingest
 from passerby.hub.models import open_networks
+from passerby.hub.recalibration import ensure_index
 from passerby.hub.replay import Outcome, replay
 from passerby.inference.library import Library
 from passerby.inference.networks import Networks
@@ -226,13 +227,19 @@ def main() -> None:
             fill(database, population, count)
             feed(Hub(database, networks.encoders, settings), population, people, 8)
         open_networks(database, settings)  # a first start checks each sighting's models
+        with database.reading() as db:
+            latest = db.scalar(select(column.id).order_by(column.row.desc()).limit(1))
         database.close()
         started_s, models = time.perf_counter(), settings.model_dump(include={"models", "weights", "cache"})
         with Server(args.folder, data=database.folder, **models) as server:
             server.api.get("/readyz").raise_for_status()
             print(f"\n{count:,} sightings: ready in {time.perf_counter() - started_s:.1f} s")
+            asked = {"tracklet_id": latest, "among": "sightings"}
+            server.api.post("/v1/query", data=asked).raise_for_status()
+            print(f"first search of sightings answered {time.perf_counter() - started_s:.1f} s after the start")
         database = Database(database.folder)
         hub = Hub(database, networks.encoders, settings)
+        ensure_index(hub)
         if count == args.sightings:
             gc.collect()
             before = psutil.Process().memory_info().rss

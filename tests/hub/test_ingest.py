@@ -1,9 +1,11 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 
-from passerby.hub import recalibration
+from passerby.hub.curation import confirm
 from passerby.hub.ingest import ingest
-from passerby.hub.recalibration import recalibrate
+from passerby.hub.recalibration import ensure_index, recalibrate
 
 
 def test_reports_that_come_twice_or_late_change_nothing(site):
@@ -61,24 +63,57 @@ def test_a_moved_or_infrared_camera_is_calibrated_apart(site):
     assert sorted(scene[:3] for scene in site.hub.calibrated.calibration.appearance.cameras) == ["a", "a@1", "b", "b:i"]
 
 
-def test_ingest_enrolment_and_erasure_go_on_while_an_index_is_built(site, monkeypatch):
-    doomed, building, go_on = site.see(3), threading.Event(), threading.Event()
-    build = recalibration.build_index
+@contextmanager
+def held_before_its_swap(job, hub):
+    """Gives a pool for requests that must wait for it."""
+    build, built, go_on = hub.new_index, threading.Event(), threading.Event()
 
-    def slowly(*arguments):
-        index = build(*arguments)
-        building.set()
+    def slowly(calibration):
+        index = build(calibration)
+        built.set()
         go_on.wait(60)
         return index
 
-    monkeypatch.setattr(recalibration, "build_index", slowly)
-    (aside := threading.Thread(target=recalibrate, args=[site.hub])).start()
-    building.wait(60)
-    meanwhile, number = site.see(1), site.get("/v1/site")["calibration"]
-    person = site.enrol("Courier", meanwhile)
-    site.api.delete(f"/v1/tracklets/{doomed.id}").raise_for_status()
-    go_on.set()
-    aside.join()
+    hub.new_index = slowly
+    with ThreadPoolExecutor() as pool:
+        aside = pool.submit(job, hub)
+        assert built.wait(60)
+        try:
+            yield pool
+        finally:
+            go_on.set()
+        aside.result()
+
+
+def test_alerts_come_before_the_first_index_and_searches_wait_for_all_of_it(site):
+    courier, earlier, doomed, visitor = site.enrol("Courier", site.see(1)), site.see(2), site.see(2), site.see(4)
+    site.restart()
+    with held_before_its_swap(ensure_index, site.hub) as pool:
+        asked = site.see(2, "b")
+        searched = pool.submit(site.post, "/v1/query", tracklet_id=asked.id, among="sightings")
+        enrolled = pool.submit(site.enrol, "Visitor", site.see(4, "b"))
+        meanwhile, back = site.see(2, "b"), site.see(1, "b", 200)
+        site.api.delete(f"/v1/tracklets/{doomed.id}").raise_for_status()
+        assert [event["person_id"] for event in site.events("person.matched")] == [courier]
+        assert site.post("/v1/query", tracklet_id=back.id)["matches"][0]["person_id"] == courier
+        assert not searched.done() and not enrolled.done()
+    assert {match["tracklet_id"] for match in searched.result()["matches"]} == {earlier.id, meanwhile.id}
+    assert site.person_of(visitor) == enrolled.result()
+
+
+def test_a_match_can_become_an_example_straight_after_a_start(site):
+    courier, again = site.enrol("Courier", site.see(1)), site.see(1, "b")
+    site.restart()
+    confirm(site.hub, again.id, courier, "key", as_example=True)
+    assert len(site.get(f"/v1/people/{courier}/examples")["items"]) == 2
+
+
+def test_ingest_enrolment_and_erasure_go_on_while_an_index_is_built(site):
+    doomed = site.see(3)
+    with held_before_its_swap(recalibrate, site.hub):
+        meanwhile, number = site.see(1), site.get("/v1/site")["calibration"]
+        person = site.enrol("Courier", meanwhile)
+        site.api.delete(f"/v1/tracklets/{doomed.id}").raise_for_status()
     assert site.get("/v1/site")["calibration"] == number + 1
     later = site.see(1, "b")
     assert site.person_of(later) == person

@@ -14,6 +14,7 @@ from passerby.gallery.sightings import Sighting, column
 from passerby.hub.enrolment import add_examples, check_details, has_room
 from passerby.hub.hub import Hub
 from passerby.hub.naming import NAMED_CROPS, review
+from passerby.hub.recalibration import ensure_index
 
 
 def _require_enrolled(db: Connection, person_id: int) -> people.Person:
@@ -126,6 +127,8 @@ def _set_apart(
 
 def confirm(hub: Hub, tracklet_id: str, person_id: int, key_id: str, as_example: bool) -> None:
     """It takes effect once as many different keys have confirmed it as the site requires."""
+    if as_example:
+        ensure_index(hub)
     with hub.writing() as db:
         person, sighting = people.person(db, person_id), sightings.one(db, tracklet_id)
         if sighting.confirmed and sighting.matched_id != person_id:

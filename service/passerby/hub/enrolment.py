@@ -14,6 +14,7 @@ from passerby.gallery.people import Source
 from passerby.gallery.sightings import Filter, column
 from passerby.hub.hub import Hub, subject_of
 from passerby.hub.naming import NAMED_CROPS, review
+from passerby.hub.recalibration import ensure_index
 from passerby.hub.uploads import Upload, best_of
 from passerby.identity.matching import Candidate, Decision
 from passerby.records import Tracklet
@@ -48,6 +49,7 @@ def already_done(db: Connection, once: tuple[str, str] | None) -> Enrolled | Non
 
 
 def enrol(hub: Hub, request: Request) -> Enrolled:
+    ensure_index(hub)
     with hub.writing() as db:
         if done := already_done(db, request.once):
             return done
@@ -107,7 +109,7 @@ def add_examples(hub: Hub, db: Connection, person_id: int, chosen: Sequence[tupl
     calibrated, rows = hub.calibrated, set[int]()
     probes = calibrated.roster.judge.views([0] * len(chosen), [subject_of(tracklet) for _, tracklet in chosen])
     for probe in calibrated.calibration.fusion.probe(probes.embedded)[:5]:
-        rows.update(calibrated.index.search(probe, LOOKED_BACK, Filter())[0])
+        rows.update(calibrated.search(probe, LOOKED_BACK, Filter())[0])
     review(hub, db, sightings.find(db, among(column.row, rows) | among(column.id, seen)))
     return example_ids
 

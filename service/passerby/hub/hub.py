@@ -17,7 +17,7 @@ from passerby.gallery.index import SightingIndex
 from passerby.gallery.indexing import build_index, entries
 from passerby.gallery.ledger import Ledger, purge
 from passerby.gallery.schema import NEXT_PERSON_ID
-from passerby.gallery.sightings import Sighting, column
+from passerby.gallery.sightings import Filter, Sighting, column
 from passerby.hub.sample import MAX_TRACKLETS, PER_SCENE, Sample
 from passerby.identity.calibration import MIN_CROPS, Calibration, calibrate
 from passerby.identity.linker import MAX_PEOPLE, MAX_REVISABLE, REVISABLE_S, Linker, piece_of
@@ -25,7 +25,7 @@ from passerby.identity.matching import Judge, Judgement, Roster, Subject
 from passerby.identity.piece import CLOTHES_S
 from passerby.identity.rules import Rule
 from passerby.identity.site import Site
-from passerby.records import Encoders, Tracklet
+from passerby.records import Encoders, Floats, Tracklet
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,15 @@ class Calibrated:
     """A calibration with all that it owns. Readers take this once, and so never mix two."""
 
     roster: Roster
-    index: SightingIndex
+    index: SightingIndex | None  # None from a start until `ensure_index`
 
     @property
     def calibration(self) -> Calibration:
         return self.roster.judge.calibration
+
+    def search(self, probe: Floats, count: int, where: Filter) -> tuple[list[int], int]:
+        assert self.index
+        return self.index.search(probe, count, where)
 
 
 def subject_of(seen: Tracklet | Sighting) -> Subject:
@@ -56,17 +60,18 @@ class Hub:
         self.rule = Rule(settings.fusion, settings.gait_weight)
         self.ledger = Ledger(database.folder)
         self.lock = threading.RLock()
+        self.indexing = threading.Lock()  # held while the first index is built; never taken inside `lock`
         self.journal: set[int] | None = None  # rows that changed while an index is being built aside
         self.site, self.unscrubbed = Site(), False
         self._spoiled = False
-        self._load()
+        self._load(indexed=False)
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """Whoever refuses a request must do so before touching memory: that is reloaded only if a commit fails."""
         with self.lock:
             if self._spoiled:
-                self._load()
+                self._load(indexed=True)
             next_id = self.linker.next_id
             try:
                 with self.database.writing() as db:
@@ -87,14 +92,19 @@ class Hub:
     def scrub(self) -> None:
         self.unscrubbed = not self.database.scrub()
 
+    def new_index(self, calibration: Calibration) -> SightingIndex:
+        return build_index(self.database, calibration, self.settings.device != "cpu")
+
     def reindex(self, db: Connection, where: ColumnElement[bool]) -> None:
         if found := entries(db, self.calibrated.calibration, where):
-            self.calibrated.index.put(found)
+            if self.calibrated.index:
+                self.calibrated.index.put(found)
             if self.journal is not None:
                 self.journal.update(found.rows.tolist())
 
     def unindex(self, rows: Collection[int]) -> None:
-        self.calibrated.index.remove(rows)
+        if self.calibrated.index:
+            self.calibrated.index.remove(rows)
         if self.journal is not None:
             self.journal.update(rows)
 
@@ -109,7 +119,7 @@ class Hub:
         self.linker.forget(linked_ids)
         self._recall(db, among(column.linked_id, set(linked_ids)))
 
-    def _load(self) -> None:
+    def _load(self, indexed: bool) -> None:
         self.sample, self.journal = Sample(), None
         if self.ledger.people or self.ledger.tracklets:  # the database may be older than the ledger
             with self.database.writing() as db:
@@ -123,7 +133,7 @@ class Hub:
             self.linker.site = self.site
             self._recall(db, column.heard_s > self.clock() - CLOTHES_S)
             roster = Roster(Judge(calibration), _examples(db))
-        self.calibrated = Calibrated(roster, build_index(self.database, calibration, self.settings.device != "cpu"))
+        self.calibrated = Calibrated(roster, self.new_index(calibration) if indexed else None)
         self._spoiled = False
 
     def _recall(self, db: Connection, where: ColumnElement[bool]) -> None:

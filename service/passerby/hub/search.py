@@ -116,7 +116,7 @@ def among_sightings(hub: Hub, db: Connection, question: Question, rule: Rule, wh
         if embedded.quality[0] and rule.name != "appearance":
             walking = replace(embedded, quality=np.ones(1, np.float32))
             probes += [Fusion(1).probe(walking), Fusion(1).probe(replace(walking, appearance=0 * walking.appearance))]
-    searched = [calibrated.index.search(probe[0], count, where) for probe in probes]
+    searched = [calibrated.search(probe[0], count, where) for probe in probes]
     rows = {row for found, _ in searched for row in found} - {sighting.row for sighting in question.seen}
     found = {sighting.row: sighting for sighting in sightings.find(db, among(column.row, rows))}
     views = judge.views(list(found), [subject_of(sighting) for sighting in found.values()])

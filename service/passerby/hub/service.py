@@ -19,7 +19,7 @@ from passerby.hub.cameras import Cameras
 from passerby.hub.hub import Hub
 from passerby.hub.imports import Imports
 from passerby.hub.intake import Intake
-from passerby.hub.recalibration import recalibrate
+from passerby.hub.recalibration import ensure_index, recalibrate
 from passerby.hub.uploads import Uploads
 from passerby.inference.networks import Networks
 from passerby.worker.shares import run_shares
@@ -53,7 +53,7 @@ class Service:
         tasks: dict[str, tuple[Callable[[], object], float]] = {
             "ingest": (self._take, 0.0),
             "calibration": (self._calibrate, 0.25),
-            "index": (self._seal, 1.0),
+            "index": (self._index, 1.0),
             "cameras": (self.cameras.watch, 1.0),
             "routes": (self.cameras.learn_routes, 300.0),
             "expiry": (self._expire, min(10.0, 360 * self.settings.retention_hours)),
@@ -131,8 +131,9 @@ class Service:
             heap.trim()
             self.stopped.wait(CALIBRATION_REST * (time.monotonic() - started_s))
 
-    def _seal(self) -> None:
-        while self.hub.calibrated.index.seal() and not self.stopped.wait(0.02):
+    def _index(self) -> None:
+        ensure_index(self.hub)
+        while (index := self.hub.calibrated.index) and index.seal() and not self.stopped.wait(0.02):
             pass
 
     def _expire(self) -> None:

@@ -16,7 +16,7 @@ from passerby.events.log import latest_cursor
 from passerby.hub.service import Service
 from passerby.records import CameraState
 
-NEEDED = ("ingest", "cameras", "expiry")  # the tasks without which it is not ready
+NEEDED = ("ingest", "index", "cameras", "expiry")  # the tasks without which it is not ready
 
 open_router = APIRouter(tags=["health"])
 router = guarded_router("health", prefix="")
@@ -42,7 +42,7 @@ async def alive() -> Alive:
 
 @router.get("/readyz", openapi_extra=VIEWER, response_model=Ready)
 def ready(service: TheService) -> Ready | Response:
-    """Readiness: 503 while reports cannot be taken or stored."""
+    """Readiness: 503 while reports cannot be taken, stored or indexed."""
     faults = dict(service.faults)
     if needed := [f"{name}: {faults[name]}" for name in NEEDED if name in faults]:
         return problem(503, "; ".join(needed))

@@ -17,6 +17,7 @@ from passerby.gallery import people
 from passerby.gallery.access import Role
 from passerby.gallery.sightings import Sighting
 from passerby.hub import classifier, search
+from passerby.hub.recalibration import ensure_index
 from passerby.identity.matching import Decision
 from passerby.identity.rules import Rule
 
@@ -124,6 +125,8 @@ def query(
     weight = settings.gait_weight if form.gait_weight is None else form.gait_weight
     rule = Rule(form.fusion or settings.fusion, weight, form.gait_threshold) if settings.gait else Rule("appearance")
     upload = form.read(service, form.file, enrolling=False) if form.file else None
+    if form.among == "sightings":
+        ensure_index(service.hub)
     with service.database.reading() as db:
         if upload:
             question = search.Question(upload.tracklets)
