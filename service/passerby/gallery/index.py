@@ -46,6 +46,10 @@ class _Block:
     def codes(self) -> np.ndarray:
         return faiss.rev_swig_ptr(self.fine.codes.data(), self.fine.codes.size()).reshape(self.count, -1)
 
+    def sealable(self) -> bool:
+        settled = self.count if self.count == BLOCK_ROWS else self.count - SEALED_TOGETHER
+        return settled - self.sealed >= SEALED_TOGETHER
+
     def places(self, rows: Ints) -> tuple[Flags, Ints]:
         """Which of these rows it holds, and where."""
         places = self.rows[: self.count].searchsorted(rows).clip(max=self.count - 1)
@@ -68,7 +72,7 @@ class _Block:
 class SightingIndex:
     def __init__(self, size: int, scan: Callable[[int], Scan] = CodeScan) -> None:
         self._size = size + -size % 16  # FAISS is fastest on whole vector registers
-        self._scan = scan(self._size)
+        self._scan = scan(self._size)  # stays empty: each block gets a copy
         self._blocks: list[_Block] = []
         self._cameras: dict[str, int] = {}
         self._lock = threading.Lock()  # FAISS allows no search beside a write
@@ -107,14 +111,15 @@ class SightingIndex:
     def seal(self) -> bool:
         """Move a few thousand more rows into the scan, and say if there were any. Until then they are only slower."""
         with self._lock:
-            for block in self._blocks:
-                settled = block.count if block.count == BLOCK_ROWS else block.count - SEALED_TOGETHER
-                if settled - block.sealed >= SEALED_TOGETHER:
-                    block.scan = self._scan = block.scan if block.sealed else self._scan.fresh()
-                    block.scan.add(block.fine.reconstruct_n(block.sealed, SEALED_TOGETHER))
-                    block.sealed += SEALED_TOGETHER
-                    return True
-        return False
+            if not (block := next(filter(_Block.sealable, self._blocks), None)):
+                return False
+            vectors = block.fine.reconstruct_n(block.sealed, SEALED_TOGETHER)
+        self._scan.train(vectors)  # the first time, this takes a second
+        with self._lock:
+            block.scan = block.scan if block.sealed else self._scan.fresh()
+            block.scan.add(vectors)
+            block.sealed += SEALED_TOGETHER
+        return True
 
     def remove(self, rows: Iterable[int]) -> None:
         gone = np.fromiter(rows, np.int64)

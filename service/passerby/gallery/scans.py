@@ -9,7 +9,6 @@ import numpy as np
 from passerby.records import Flags, Floats, Ints
 
 DIMENSIONS_A_CODE = 8
-TRAINED_ON = 4096
 GPU_MAX_RESULTS = 2048
 
 
@@ -23,12 +22,14 @@ def nearest(index: faiss.Index, probe: Floats, count: int, wanted: Flags | None)
 class Scan(Protocol):
     min_share: float  # a filter that leaves no more of a block is searched without the scan
 
+    def train(self, vectors: Floats) -> None: ...
+
     def add(self, vectors: Floats) -> None: ...
 
     def candidates(self, probe: Floats, count: int, wanted: Flags) -> Ints: ...
 
     def fresh(self) -> Scan:
-        """An empty one for the next block."""
+        """An empty one, trained as this is."""
 
 
 class CodeScan:
@@ -39,9 +40,11 @@ class CodeScan:
     def __init__(self, size: int) -> None:
         self._index = faiss.IndexPQFastScan(size, size // DIMENSIONS_A_CODE, 4, faiss.METRIC_INNER_PRODUCT)
 
-    def add(self, vectors: Floats) -> None:
+    def train(self, vectors: Floats) -> None:
         if not self._index.is_trained:
-            self._index.train(vectors[:: len(vectors) // TRAINED_ON or 1])
+            self._index.train(vectors)
+
+    def add(self, vectors: Floats) -> None:
         self._index.add(vectors)
 
     def candidates(self, probe: Floats, count: int, wanted: Flags) -> Ints:
@@ -61,6 +64,9 @@ class FlatScan:
 
     def __init__(self, make_index: Callable[[], faiss.Index]) -> None:
         self._make_index, self._index = make_index, make_index()
+
+    def train(self, vectors: Floats) -> None:
+        """It has nothing to learn."""
 
     def add(self, vectors: Floats) -> None:
         self._index.add(vectors)
