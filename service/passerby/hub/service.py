@@ -59,6 +59,7 @@ class Service:
             "expiry": (self._expire, min(10.0, 360 * self.settings.retention_hours)),
             "erasure": (self._erase_from_bus, 1.0),
             "imports": (partial(self.imports.work, self.stopped), 0.5),
+            "heap": (heap.trim, 10.0),
             "webhooks": (self.webhooks.tend, 0.5),
         }
         if isinstance(self.bus, LocalBus):
@@ -128,7 +129,6 @@ class Service:
         if self.hub.sample.due(time.time()):
             started_s = time.monotonic()
             recalibrate(self.hub)
-            heap.trim()
             self.stopped.wait(CALIBRATION_REST * (time.monotonic() - started_s))
 
     def _index(self) -> None:
