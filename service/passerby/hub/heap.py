@@ -1,4 +1,4 @@
-"""Keep a server's memory flat: glibc would hold on to what calibrations and requests free, up to 64 MB for each thread."""
+"""Hold a server's memory flat: glibc would keep what calibrations and requests free, up to 64 MB for each thread."""
 
 import ctypes
 import platform
